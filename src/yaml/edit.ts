@@ -1,0 +1,6 @@
+// Text edits that keep a file's comments, order and style. A builder returns undefined when it cannot be safe.
+export { applyEdits, type Edit, editsOverlap } from "./edit/apply.js";
+export { setIn } from "./edit/insert.js";
+export { moveEntry } from "./edit/move.js";
+export { removeEntry } from "./edit/remove.js";
+export { quoteValue, renameKey, setValue } from "./edit/replace.js";

@@ -1,0 +1,28 @@
+import type { Node, ScalarNode } from "../tree.js";
+import type { Edit } from "./apply.js";
+import { rawText } from "./layout.js";
+
+const WORD = /^[\w.+/-]+$/;
+
+/** The edits to a node, unless it lies in a string whose quoting they might break. */
+export function guarded(node: Node, edits: Edit[] | undefined): Edit[] | undefined {
+  for (let host = node.parent; host && edits; host = host.parent) {
+    if (host.kind !== "scalar" || host.style === "literal") continue;
+    const string = host;
+    if (!edits.every((edit) => fitsIn(string, edit))) return undefined;
+  }
+  return edits;
+}
+
+function fitsIn(host: ScalarNode, edit: Edit): boolean {
+  const old = rawText(edit);
+  if (WORD.test(old) && WORD.test(edit.text)) return true;
+  if (/[\r\n]/.test(old + edit.text)) return false;
+  if (host.style === "folded") return true;
+  const raw = rawText(host);
+  if (host.style === "single") return !(raw.slice(1, -1) + edit.text).includes("'");
+  if (host.style === "double") return !/["\\]/.test(raw.slice(1, -1) + edit.text);
+  // Unquoted text or a shell word, whose quoting is unknown: only punctuation that it already holds is safe.
+  const punctuation = edit.text.match(/: | #|[^\w.+/-]/g) ?? [];
+  return raw === host.text && punctuation.every((mark) => mark !== "\\" && raw.includes(mark));
+}

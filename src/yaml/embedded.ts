@@ -1,0 +1,134 @@
+import { afterBreak, lineEnd, skipSpaces, skipWhite } from "./chars.js";
+import { readJson } from "./json-reader.js";
+import { parse } from "./parse.js";
+import { Refusal } from "./refusal.js";
+import { flowScalarText, readBlockScalar, type Trace } from "./scalar-text.js";
+import type { Node, Parsed, ScalarNode, Source, Span } from "./tree.js";
+import { visitWritten } from "./written.js";
+
+/** Where each character of a scalar's text starts and ends. `starts` has one more entry, for the text's end. */
+interface Layout {
+  readonly starts: ArrayLike<number>;
+  readonly ends: ArrayLike<number>;
+}
+
+const layouts = new WeakMap<ScalarNode, Layout>();
+/** An embedded scalar's range in the text of its host. Its layout refers to that text too. */
+const origins = new WeakMap<ScalarNode, { host: ScalarNode; start: number; end: number }>();
+const jsonRoots = new WeakSet<Node>();
+
+/** Where a range of `scalar.text` is written in the file. */
+export function spanIn(scalar: ScalarNode, start: number, end: number): Span {
+  const { starts, ends } = layoutOf(scalar);
+  const first = Math.max(0, Math.min(start, scalar.text.length));
+  const last = Math.min(end, scalar.text.length) - 1;
+  const from = starts[first] ?? scalar.start;
+  const to = last < first ? from : (ends[last] ?? scalar.end);
+  const origin = origins.get(scalar);
+  return origin ? spanIn(origin.host, from, to) : { source: scalar.source, start: from, end: to };
+}
+
+/** A scalar for a piece of a string, such as a shell word. `offsets` holds the file offset of each character, and the end. */
+export function scalarFrom(host: Node, text: string, offsets: readonly number[], slot?: string): ScalarNode {
+  const start = offsets[0] ?? host.start;
+  const end = offsets[text.length] ?? start;
+  const scalar: ScalarNode = {
+    kind: "scalar",
+    source: host.source,
+    start,
+    end,
+    parent: host,
+    slot,
+    anchor: undefined,
+    type: "str",
+    value: text,
+    text,
+    style: "plain",
+  };
+  layouts.set(scalar, { starts: offsets, ends: offsets.slice(1) });
+  return scalar;
+}
+
+/** Reads a scalar's text as YAML. Every range is in the real file. */
+export function parseEmbedded(scalar: ScalarNode): Parsed {
+  return relocate(parse(innerSource(scalar)), scalar);
+}
+
+/** Reads a scalar's text as Python's json.loads does. Every range is in the real file. */
+export function parseEmbeddedJson(scalar: ScalarNode): Parsed {
+  const source = innerSource(scalar);
+  try {
+    const parsed = readJson(source);
+    for (const root of parsed.documents) jsonRoots.add(root);
+    return relocate(parsed, scalar);
+  } catch (error) {
+    if (error instanceof Refusal) return relocate(error.toParsed(source), scalar);
+    throw error;
+  }
+}
+
+export function isEmbeddedJsonRoot(node: Node): boolean {
+  return jsonRoots.has(node);
+}
+
+function innerSource(scalar: ScalarNode): Source {
+  return { path: scalar.source.path, text: scalar.text };
+}
+
+function relocate(parsed: Parsed, host: ScalarNode): Parsed {
+  const move = (span: Span): void => void Object.assign(span, spanIn(host, span.start, span.end));
+  if (parsed.problem) move(parsed.problem.at);
+  for (const root of parsed.documents) {
+    root.parent = host;
+    visitWritten(root, (node) => {
+      if (node.kind === "scalar") origins.set(node, { host, start: node.start, end: node.end });
+      if (node.kind === "map") for (const { alias } of node.written) if (alias) move(alias);
+      move(node);
+    });
+  }
+  return parsed;
+}
+
+function layoutOf(scalar: ScalarNode): Layout {
+  let layout = layouts.get(scalar);
+  if (!layout) {
+    layout = traceLayout(scalar);
+    layouts.set(scalar, layout);
+  }
+  return layout;
+}
+
+/** Decodes the scalar again, this time noting where each piece comes from. */
+function traceLayout(scalar: ScalarNode): Layout {
+  const origin = origins.get(scalar);
+  const text = origin ? origin.host.text : scalar.source.text;
+  const { start, end } = origin ?? scalar;
+  const { length } = scalar.text;
+  const starts = new Uint32Array(length + 1).fill(start);
+  const ends = new Uint32Array(length).fill(end);
+  let index = 0;
+  const trace: Trace = (piece, from, to) => {
+    const isVerbatim = piece.length === to - from;
+    for (let at = 0; at < piece.length; at++, index++) {
+      starts[index] = isVerbatim ? from + at : from;
+      ends[index] = isVerbatim ? from + at + 1 : to;
+    }
+  };
+  if (text[start] === "*") return { starts, ends }; // A key that is an alias: its text is written elsewhere.
+  if (scalar.style === "literal" || scalar.style === "folded") {
+    readBlockScalar(text, start, contentIndent(text, start, scalar.text), trace);
+  } else {
+    flowScalarText(text, start, end, scalar.style, trace);
+  }
+  starts[length] = ends[length - 1] ?? Math.max(start, end - 1);
+  return { starts, ends };
+}
+
+/** The indent that was stripped from a block scalar: its first line has that many more spaces than its content. */
+function contentIndent(text: string, start: number, content: string): number {
+  const contentStart = content.search(/[^\n]/);
+  if (contentStart < 0) return skipWhite(text, lineEnd(text, start)) - start + 1;
+  let lineStart = afterBreak(text, lineEnd(text, start));
+  for (let line = 0; line < contentStart; line++) lineStart = afterBreak(text, lineEnd(text, lineStart));
+  return skipSpaces(text, lineStart) - lineStart - (skipSpaces(content, contentStart) - contentStart);
+}

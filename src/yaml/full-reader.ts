@@ -1,0 +1,196 @@
+import type { CST } from "yaml";
+import { type OpenMap, TreeBuilder, taggedNodes } from "./builder.js";
+import { skipWhite } from "./chars.js";
+import { syntaxTrees } from "./library.js";
+import { columnAt } from "./position.js";
+import { Refusal } from "./refusal.js";
+import { blockIndent, flowScalarText, readBlockScalar } from "./scalar-text.js";
+import { checkAnchorName, checkImplicitKey, checkPlain, checkTag, scalarTypeOf } from "./strictness.js";
+import type { Node, Parsed, ScalarNode, Source, Span } from "./tree.js";
+
+/** Where a node stands: the column of the block collection around it, and whether it is inside brackets. */
+interface Context {
+  readonly indent: number;
+  readonly flow: boolean;
+  readonly isKey?: boolean;
+}
+
+interface Props {
+  readonly anchor: string | undefined;
+  readonly tag: CST.SourceToken | undefined;
+  /** The end of the last indicator, anchor or tag, where a blank value lies. */
+  readonly end: number;
+}
+
+const FILLER = new Set(["space", "newline", "comment", "comma"]);
+const STYLES = { scalar: "plain", "single-quoted-scalar": "single", "double-quoted-scalar": "double" } as const;
+
+/** Reads any YAML, through the `yaml` package. Throws a Refusal. */
+export function readFull(source: Source): Parsed {
+  return new FullReader(source).read();
+}
+
+class FullReader {
+  private readonly builder: TreeBuilder;
+  private readonly text: string;
+
+  constructor(private readonly source: Source) {
+    this.builder = new TreeBuilder(source);
+    this.text = source.text;
+  }
+
+  read(): Parsed {
+    for (const { start, value, offset } of syntaxTrees(this.text)) {
+      this.builder.endDocument(this.node(value, this.props(start, offset), { indent: -1, flow: false }));
+    }
+    return this.builder.finish();
+  }
+
+  private props(tokens: readonly CST.SourceToken[], offset: number): Props {
+    const anchor = tokens.find((token) => token.type === "anchor");
+    if (anchor) checkAnchorName(this.text, anchor);
+    const last = tokens.findLast(isSignificant);
+    return {
+      anchor: anchor?.source.slice(1),
+      tag: tokens.find((token) => token.type === "tag"),
+      end: last ? last.offset + last.source.length : offset,
+    };
+  }
+
+  private aliasOf(token: CST.Token | null | undefined): Span | undefined {
+    if (token?.type !== "alias") return undefined;
+    checkAnchorName(this.text, token);
+    return { source: this.source, start: token.offset, end: token.offset + token.source.length };
+  }
+
+  private node(token: CST.Token | null | undefined, props: Props, context: Context): Node {
+    const alias = this.aliasOf(token);
+    if (alias) return this.builder.resolve(alias);
+    const node = this.content(token, props, context);
+    if (props.tag) {
+      checkTag(props.tag, node);
+      taggedNodes.add(node);
+    }
+    return node;
+  }
+
+  private content(token: CST.Token | null | undefined, props: Props, context: Context): Node {
+    const { builder, text } = this;
+    const { anchor, tag } = props;
+    switch (token?.type) {
+      case "block-map":
+        return this.blockMap(token, anchor);
+      case "block-seq":
+        return this.blockSeq(token, anchor);
+      case "flow-collection":
+        return this.flowCollection(token, anchor);
+      case "block-scalar":
+        return this.blockScalar(token, props, context);
+      case "scalar":
+      case "single-quoted-scalar":
+      case "double-quoted-scalar": {
+        const style = STYLES[token.type];
+        const end = token.offset + token.source.length;
+        if (style === "plain") checkPlain(token, context.flow, context.isKey === true || tag !== undefined);
+        const content = flowScalarText(text, token.offset, end, style);
+        return builder.scalar(token.offset, end, content, style, anchor, scalarTypeOf(tag, content));
+      }
+      default:
+        return builder.scalar(props.end, props.end, "", "plain", anchor, scalarTypeOf(tag, ""));
+    }
+  }
+
+  private blockScalar(token: CST.BlockScalar, { anchor, tag }: Props, context: Context): ScalarNode {
+    const start = token.offset;
+    const { text, end } = readBlockScalar(this.text, start, blockIndent(this.text, start, context.indent));
+    const body = token.props.reduce((at, prop) => ("source" in prop ? at + prop.source.length : at), start);
+    const rest = skipWhite(this.text, Math.max(end, body));
+    if (rest < body + token.source.length && this.text[rest] !== "#") {
+      throw new Refusal(rest, rest + 1, "this line is indented less than the block of text that it belongs to");
+    }
+    const style = this.text[start] === "|" ? "literal" : "folded";
+    return this.builder.scalar(start, end, text, style, anchor, scalarTypeOf(tag, text));
+  }
+
+  private blockMap(token: CST.BlockMap, anchor: string | undefined): Node {
+    const items = token.items.filter(hasContent);
+    const start = items[0] ? startOf(items[0]) : token.offset;
+    const map = this.builder.openMap(start, false, anchor);
+    const context = { indent: columnAt(this.source, start), flow: false };
+    for (const item of items) this.entry(map, item, context);
+    return this.builder.close(map);
+  }
+
+  private blockSeq(token: CST.BlockSequence, anchor: string | undefined): Node {
+    const items = token.items.filter(hasContent);
+    const start = items[0] ? startOf(items[0]) : token.offset;
+    const seq = this.builder.openSeq(start, false, anchor);
+    const context = { indent: columnAt(this.source, start), flow: false };
+    for (const { start: before, value } of items) {
+      this.builder.addItem(seq, this.node(value, this.props(before, start), context), this.aliasOf(value));
+    }
+    return this.builder.close(seq);
+  }
+
+  private flowCollection(token: CST.FlowCollection, anchor: string | undefined): Node {
+    const { builder } = this;
+    const context = { indent: -1, flow: true };
+    const isMap = token.start.source === "{";
+    const node = isMap ? builder.openMap(token.offset, true, anchor) : builder.openSeq(token.offset, true, anchor);
+    for (const item of token.items.filter(hasContent)) {
+      if (node.kind === "map") {
+        this.entry(node, item, context);
+      } else if (item.sep || item.start.some(isExplicitKey)) {
+        const pair = builder.openMap(startOf(item), true, undefined);
+        this.entry(pair, item, context);
+        builder.addItem(node, builder.close(pair), undefined);
+      } else {
+        const value = this.node(item.value, this.props(item.start, token.offset), context);
+        builder.addItem(node, value, this.aliasOf(item.value));
+      }
+    }
+    node.end = (token.end[0]?.offset ?? node.end) + 1;
+    return builder.close(node);
+  }
+
+  private entry(map: OpenMap, item: CST.CollectionItem, context: Context): void {
+    const start = startOf(item);
+    const key = this.key(item, start, context);
+    const colon = item.sep?.find((token) => token.type === "map-value-ind");
+    if (colon && !item.start.some(isExplicitKey)) checkImplicitKey(this.text, start, colon.offset);
+    const value = this.node(item.value, this.props(item.sep ?? [], key.end), context);
+    this.builder.addEntry(map, key, value, this.aliasOf(item.value));
+  }
+
+  private key(item: CST.CollectionItem, start: number, context: Context): ScalarNode {
+    const key = this.node(item.key, this.props(item.start, start), { ...context, isKey: true });
+    const alias = this.aliasOf(item.key);
+    const at = alias ?? key;
+    if (key.kind !== "scalar") {
+      const help = "If this is a template such as {{ name }}, quote it.";
+      throw new Refusal(at.start, at.end, "a map or list is used as a key", help);
+    }
+    return alias ? this.builder.scalar(at.start, at.end, key.text, key.style, undefined, key.type) : key;
+  }
+}
+
+function isSignificant(token: CST.SourceToken): boolean {
+  return !FILLER.has(token.type);
+}
+
+function isExplicitKey(token: CST.SourceToken): boolean {
+  return token.type === "explicit-key-ind";
+}
+
+function firstToken(item: CST.CollectionItem): { offset: number } | undefined {
+  return item.start.find(isSignificant) ?? item.key ?? item.sep?.find(isSignificant) ?? item.value;
+}
+
+/** Trailing comments and commas come as items of their own. */
+function hasContent(item: CST.CollectionItem): boolean {
+  return firstToken(item) !== undefined;
+}
+
+function startOf(item: CST.CollectionItem): number {
+  return firstToken(item)?.offset ?? 0;
+}

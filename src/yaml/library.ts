@@ -1,0 +1,100 @@
+import type * as Yaml from "yaml";
+import { MAX_DEPTH, MAX_FALLBACK_TOKENS } from "./limits.js";
+import { pastLimit, Refusal, tooDeep } from "./refusal.js";
+import { explainError, strayTab } from "./syntax-messages.js";
+
+type LexerStep = () => Generator<string, unknown>;
+
+/** Private parts of the package's lexer. The tests of under-indented text fail if an upgrade changes them. */
+interface LexerInternals {
+  indentNext: number;
+  parseFlowCollection: LexerStep;
+  parseQuotedScalar: LexerStep;
+}
+
+type OnError = (at: number | number[] | { offset: number }, code: string, message: string, warning?: boolean) => void;
+
+/** The syntax tree of each document, once the `yaml` package has found no error in it. */
+export function syntaxTrees(original: string): Yaml.CST.Document[] {
+  // Loading the package takes longer than linting most files does.
+  const yaml: typeof Yaml = require("yaml");
+  const text = original.replace(/\r(?!\n)/g, "\n");
+  const tokens = tokenize(yaml, text);
+  const error = firstError(yaml, text, tokens);
+  if (error) throw error;
+  return tokens.filter((token) => token.type === "document");
+}
+
+/** PyYAML ignores indentation inside brackets and quotes, and people rely on that. */
+function lenientLexer(yaml: typeof Yaml): Yaml.Lexer {
+  const lexer = new yaml.Lexer();
+  const internals = lexer as unknown as LexerInternals;
+  for (const name of ["parseFlowCollection", "parseQuotedScalar"] as const) {
+    const step = internals[name];
+    internals[name] = function* () {
+      const indent = internals.indentNext;
+      internals.indentNext = 0;
+      const next = yield* step.call(internals);
+      internals.indentNext = indent;
+      return next;
+    };
+  }
+  return lexer;
+}
+
+function tokenize(yaml: typeof Yaml, text: string): Yaml.CST.Token[] {
+  const parser = new yaml.Parser();
+  const tokens: Yaml.CST.Token[] = [];
+  let count = 0;
+  let previous = "";
+  for (const lexeme of lenientLexer(yaml).lex(text)) {
+    const isPlain = previous === yaml.CST.SCALAR && parser.stack.at(-1)?.type !== "block-scalar";
+    if (lexeme.includes("\t") && (isPlain || (previous !== yaml.CST.SCALAR && /^[ \t]/.test(lexeme)))) {
+      throw strayTab(text, parser.offset + lexeme.indexOf("\t"));
+    }
+    if (++count > MAX_FALLBACK_TOKENS) throw tooComplex(parser.offset);
+    // The package recurses; the exact depth is checked when the tree is built.
+    if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(parser.offset);
+    tokens.push(...parser.next(lexeme));
+    previous = lexeme;
+  }
+  tokens.push(...parser.end());
+  return tokens;
+}
+
+export function tooComplex(offset: number): Refusal {
+  const help = "Look for a syntax error, or for rare syntax such as a tag, at or just above this place.";
+  return pastLimit(offset, "the file is too large to read unless it is plain, valid YAML", help);
+}
+
+function firstError(yaml: typeof Yaml, text: string, tokens: readonly Yaml.CST.Token[]): Refusal | undefined {
+  let first: { offset: number; code: string; message: string } | undefined;
+  const onError: OnError = (at, code, message, warning) => {
+    if (warning || isAcceptedByPyYaml(code, message)) return;
+    const offset = typeof at === "number" ? at : Array.isArray(at) ? (at[0] ?? 0) : at.offset;
+    first ??= { offset, code, message };
+  };
+  const composer = new yaml.Composer({ schema: "failsafe", resolveKnownTags: false, uniqueKeys: false });
+  // The package's own handler would make an Error, with its stack, for each of thousands of follow-on errors.
+  Object.assign(composer, { onError });
+  let previous: Yaml.CST.Token | undefined;
+  for (const token of tokens) {
+    if (token.type === "error") onError(token, "UNEXPECTED_TOKEN", token.message);
+    else Array.from(composer.next(token));
+    if (first) return explainError(text, first.offset, first.code, first.message);
+    if (token.type === "document" && previous?.type === "doc-end" && !token.start.some(isDocumentStart)) {
+      return new Refusal(token.offset, token.offset + 1, "a document that follows ... must start with ---");
+    }
+    if (token.type === "document" || token.type === "doc-end" || token.type === "directive") previous = token;
+  }
+  if (previous?.type !== "directive") return undefined;
+  return new Refusal(previous.offset, previous.offset + 1, "a line that starts with % must be followed by ---");
+}
+
+function isDocumentStart(token: Yaml.CST.SourceToken): boolean {
+  return token.type === "doc-start";
+}
+
+function isAcceptedByPyYaml(code: string, message: string): boolean {
+  return code === "MISSING_CHAR" && message.startsWith("Comments must be separated");
+}

@@ -1,0 +1,15 @@
+/** The longest text that is read. A file of this many bytes never decodes to more. */
+export const MAX_FILE_BYTES = 8 * 1024 * 1024;
+
+/** How deep collections may nest, counting those reached through aliases, so that tree walks may recurse. */
+export const MAX_DEPTH = 100;
+
+/** Keys, values and collections in a file, with every alias and merge key expanded. It bounds any tree walk. */
+export const MAX_NODES = 500_000;
+
+/** An aliased string counts as one node for each this many characters, since walks also read the text. */
+export const CHARACTERS_PER_NODE = 32;
+
+/** The `yaml` package is slow and hungry, so it gets less: about 10,000 lines of ordinary YAML. */
+export const MAX_FALLBACK_TOKENS = 150_000;
+export const MAX_FALLBACK_BYTES = 2 * 1024 * 1024;
