@@ -3,7 +3,7 @@ import { type OpenMap, TreeBuilder, taggedNodes } from "./builder.js";
 import { skipWhite } from "./chars.js";
 import { syntaxTrees } from "./library.js";
 import { columnAt } from "./position.js";
-import { Refusal } from "./refusal.js";
+import { pastLimit, Refusal } from "./refusal.js";
 import { blockIndent, flowScalarText, readBlockScalar } from "./scalar-text.js";
 import { checkAnchorName, checkImplicitKey, checkPlain, checkTag, scalarTypeOf } from "./strictness.js";
 import type { Node, Parsed, ScalarNode, Source, Span } from "./tree.js";
@@ -25,9 +25,15 @@ interface Props {
 const FILLER = new Set(["space", "newline", "comment", "comma"]);
 const STYLES = { scalar: "plain", "single-quoted-scalar": "single", "double-quoted-scalar": "double" } as const;
 
-/** Reads any YAML, through the `yaml` package. Throws a Refusal. */
-export function readFull(source: Source): Parsed {
-  return new FullReader(source).read();
+/**
+ * Reads any YAML, through the `yaml` package. Throws a Refusal. If the text is too much for the package,
+ * the refusal points at `unsureAt`, the reason why it was needed.
+ */
+export function readFull(source: Source, unsureAt = 0): Parsed {
+  const documents = syntaxTrees(source.text);
+  if (documents) return new FullReader(source).read(documents);
+  const help = "Look for a syntax error, or for rare syntax such as a tag, at or just above this place.";
+  throw pastLimit(unsureAt, "a file this large is read only if it is plain, valid YAML", help);
 }
 
 class FullReader {
@@ -39,8 +45,8 @@ class FullReader {
     this.text = source.text;
   }
 
-  read(): Parsed {
-    for (const { start, value, offset } of syntaxTrees(this.text)) {
+  read(documents: readonly CST.Document[]): Parsed {
+    for (const { start, value, offset } of documents) {
       this.builder.endDocument(this.node(value, this.props(start, offset), { indent: -1, flow: false }));
     }
     return this.builder.finish();
@@ -158,6 +164,7 @@ class FullReader {
     const key = this.key(item, start, context);
     const colon = item.sep?.find((token) => token.type === "map-value-ind");
     if (colon && !item.start.some(isExplicitKey)) checkImplicitKey(this.text, start, colon.offset);
+    if (!colon && item.value) throw new Refusal(key.start, key.end, "this key has a value, but no colon");
     const value = this.node(item.value, this.props(item.sep ?? [], key.end), context);
     this.builder.addEntry(map, key, value, this.aliasOf(item.value));
   }

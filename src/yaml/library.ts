@@ -1,58 +1,35 @@
 import type * as Yaml from "yaml";
-import { MAX_DEPTH, MAX_FALLBACK_TOKENS } from "./limits.js";
-import { pastLimit, Refusal, tooDeep } from "./refusal.js";
+import { makeLenient, withoutQuirks } from "./lenient-lexer.js";
+import { MAX_DEPTH, MAX_FALLBACK_BYTES, MAX_FALLBACK_TOKENS } from "./limits.js";
+import { Refusal, tooDeep } from "./refusal.js";
 import { explainError, strayTab } from "./syntax-messages.js";
-
-type LexerStep = () => Generator<string, unknown>;
-
-/** Private parts of the package's lexer. The tests of under-indented text fail if an upgrade changes them. */
-interface LexerInternals {
-  indentNext: number;
-  parseFlowCollection: LexerStep;
-  parseQuotedScalar: LexerStep;
-}
 
 type OnError = (at: number | number[] | { offset: number }, code: string, message: string, warning?: boolean) => void;
 
-/** The syntax tree of each document, once the `yaml` package has found no error in it. */
-export function syntaxTrees(original: string): Yaml.CST.Document[] {
+/** The syntax tree of each document, once the `yaml` package has found no error. Undefined past its limits. */
+export function syntaxTrees(original: string): Yaml.CST.Document[] | undefined {
+  if (original.length > MAX_FALLBACK_BYTES) return undefined;
   // Loading the package takes longer than linting most files does.
   const yaml: typeof Yaml = require("yaml");
-  const text = original.replace(/\r(?!\n)/g, "\n");
+  const text = withoutQuirks(original);
   const tokens = tokenize(yaml, text);
+  if (!tokens) return undefined;
   const error = firstError(yaml, text, tokens);
   if (error) throw error;
   return tokens.filter((token) => token.type === "document");
 }
 
-/** PyYAML ignores indentation inside brackets and quotes, and people rely on that. */
-function lenientLexer(yaml: typeof Yaml): Yaml.Lexer {
-  const lexer = new yaml.Lexer();
-  const internals = lexer as unknown as LexerInternals;
-  for (const name of ["parseFlowCollection", "parseQuotedScalar"] as const) {
-    const step = internals[name];
-    internals[name] = function* () {
-      const indent = internals.indentNext;
-      internals.indentNext = 0;
-      const next = yield* step.call(internals);
-      internals.indentNext = indent;
-      return next;
-    };
-  }
-  return lexer;
-}
-
-function tokenize(yaml: typeof Yaml, text: string): Yaml.CST.Token[] {
+function tokenize(yaml: typeof Yaml, text: string): Yaml.CST.Token[] | undefined {
   const parser = new yaml.Parser();
   const tokens: Yaml.CST.Token[] = [];
   let count = 0;
   let previous = "";
-  for (const lexeme of lenientLexer(yaml).lex(text)) {
+  for (const lexeme of makeLenient(new yaml.Lexer()).lex(text)) {
     const isPlain = previous === yaml.CST.SCALAR && parser.stack.at(-1)?.type !== "block-scalar";
     if (lexeme.includes("\t") && (isPlain || (previous !== yaml.CST.SCALAR && /^[ \t]/.test(lexeme)))) {
       throw strayTab(text, parser.offset + lexeme.indexOf("\t"));
     }
-    if (++count > MAX_FALLBACK_TOKENS) throw tooComplex(parser.offset);
+    if (++count > MAX_FALLBACK_TOKENS) return undefined;
     // The package recurses; the exact depth is checked when the tree is built.
     if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(parser.offset);
     tokens.push(...parser.next(lexeme));
@@ -60,11 +37,6 @@ function tokenize(yaml: typeof Yaml, text: string): Yaml.CST.Token[] {
   }
   tokens.push(...parser.end());
   return tokens;
-}
-
-export function tooComplex(offset: number): Refusal {
-  const help = "Look for a syntax error, or for rare syntax such as a tag, at or just above this place.";
-  return pastLimit(offset, "the file is too large to read unless it is plain, valid YAML", help);
 }
 
 function firstError(yaml: typeof Yaml, text: string, tokens: readonly Yaml.CST.Token[]): Refusal | undefined {

@@ -2,6 +2,7 @@ import { taggedNodes } from "../builder.js";
 import { lineEnd, skipSpaces } from "../chars.js";
 import type { Entry, MapNode, Node, Plain } from "../tree.js";
 import type { Edit } from "./apply.js";
+import { homeEntry, placeIn } from "./entries.js";
 import { guarded } from "./guard.js";
 import {
   afterColon,
@@ -21,7 +22,7 @@ import {
   trimmedEnd,
 } from "./layout.js";
 import { type Form, renderEntry, renderParent } from "./render.js";
-import { homeEntry, setValue } from "./replace.js";
+import { setValue } from "./replace.js";
 import { type Style, styleAt } from "./style.js";
 
 /** Writes the lines of an entry, or declines. */
@@ -68,8 +69,7 @@ export function joinLines(lines: readonly string[], near: Node, indent: number):
 export function insert(node: Node, path: readonly string[], render: Render, after?: Entry): Edit[] | undefined {
   const style = styleAt(node);
   const linesIn = (form: Form) => renderPath(path, render, style, form);
-  const written = node.kind === "map" ? node.written : [];
-  const sibling = after && written.some(({ key }) => key === after.key) ? after : written.at(-1);
+  const sibling = node.kind === "map" ? node.written.at((after && placeIn(node, after)) ?? -1) : undefined;
   if (!sibling || node.kind !== "map") {
     const isEmpty = node.kind === "map" || (node.kind === "scalar" && node.value === null);
     return isEmpty && !taggedNodes.has(node) ? guarded(node, fill(node, linesIn, style)) : undefined;

@@ -5,6 +5,7 @@ import { blockHeader } from "../scalar-text.js";
 import type { Entry, MapNode, Node, ScalarNode, Span } from "../tree.js";
 import { visitWritten } from "../written.js";
 import type { Edit } from "./apply.js";
+import { mapOf } from "./entries.js";
 
 export function editOf(near: Span, start: number, end: number, text: string): Edit {
   return { source: near.source, start, end, text };
@@ -12,10 +13,6 @@ export function editOf(near: Span, start: number, end: number, text: string): Ed
 
 export function rawText(span: Span): string {
   return span.source.text.slice(span.start, span.end);
-}
-
-export function mapOf(entry: Entry): MapNode | undefined {
-  return entry.key.parent?.kind === "map" ? entry.key.parent : undefined;
 }
 
 export function entryEnd(entry: Entry): number {

@@ -2,6 +2,7 @@ import { isMergeKey } from "../builder.js";
 import { lineEnd, skipSpaces } from "../chars.js";
 import type { Entry, MapNode, Node } from "../tree.js";
 import type { Edit } from "./apply.js";
+import { hasTwin, mapOf } from "./entries.js";
 import { guarded } from "./guard.js";
 import { descend, formBeside, insert, joinLines, type Render, renderPath } from "./insert.js";
 import {
@@ -14,11 +15,10 @@ import {
   isBlockScalar,
   isInFlow,
   isSimple,
-  mapOf,
 } from "./layout.js";
 import { removeEntry } from "./remove.js";
 import { renderKey } from "./render.js";
-import { hasTwin, renameKey } from "./replace.js";
+import { renameKey } from "./replace.js";
 import { styleAt } from "./style.js";
 
 /** Moves an entry to a path that is still free. The text of its value and its trailing comment go with it. */

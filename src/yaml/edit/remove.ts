@@ -1,6 +1,7 @@
 import { afterBreak, lineEnd, skipSpaces, skipWhite } from "../chars.js";
 import type { Entry, MapNode } from "../tree.js";
 import type { Edit } from "./apply.js";
+import { homeEntry, mapOf, placeIn } from "./entries.js";
 import { guarded } from "./guard.js";
 import {
   afterColon,
@@ -11,18 +12,16 @@ import {
   indentOf,
   isSimple,
   keepsBlankLines,
-  mapOf,
   nextToken,
   startsLine,
   trailingBlockScalar,
 } from "./layout.js";
-import { homeEntry } from "./replace.js";
 
 /** With its trailing comment. A map that loses its only entry becomes `{}`, not null. */
 export function removeEntry(entry: Entry): Edit[] | undefined {
   const map = mapOf(entry);
-  const index = map?.written.findIndex((written) => written.key === entry.key) ?? -1;
-  if (!map || index < 0 || !isSimple(entry) || holdsAnchor(entry)) return undefined;
+  const index = map && placeIn(map, entry);
+  if (!map || index === undefined || !isSimple(entry) || holdsAnchor(entry)) return undefined;
   const remove = map.flow ? removeFromBraces : removeFromBlock;
   return guarded(map, remove(entry, map, map.written[index - 1], map.written[index + 1]));
 }

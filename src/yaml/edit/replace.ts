@@ -3,8 +3,9 @@ import { lineEnd } from "../chars.js";
 import { blockHeader } from "../scalar-text.js";
 import type { Entry, Node, Plain } from "../tree.js";
 import type { Edit } from "./apply.js";
+import { hasTwin, homeEntry, mapOf } from "./entries.js";
 import { guarded } from "./guard.js";
-import { afterColon, editOf, holds, isBlockScalar, isInFlow, mapOf, rawText } from "./layout.js";
+import { afterColon, editOf, holds, isBlockScalar, isInFlow, rawText } from "./layout.js";
 import { renderInline, renderString } from "./render.js";
 import { quoteOf, styleAt } from "./style.js";
 
@@ -31,20 +32,6 @@ export function renameKey(entry: Entry, name: string): Edit[] | undefined {
   if (key.anchor !== undefined || key.start === key.end || taggedNodes.has(key) || isMergeKey(key)) return undefined;
   if (isBlockScalar(key)) return undefined;
   return guarded(key, [editOf(key, key.start, key.end, renderString(name, quoteOf(key), map.flow))]);
-}
-
-export function hasTwin(entry: Entry): boolean {
-  const map = mapOf(entry);
-  return map?.written.some((other) => other !== entry && other.name === entry.name) ?? false;
-}
-
-/** The entry in which a value is written. */
-export function homeEntry(node: Node): Entry | undefined {
-  const map = node.parent;
-  if (map?.kind !== "map") return undefined;
-  const isHome = (entry: Entry | undefined) => entry !== undefined && !entry.alias && entry.value.start === node.start;
-  const kept = map.entries.get(String(node.slot));
-  return isHome(kept) ? kept : map.written.find(isHome);
 }
 
 /** A piece of a string, such as the value of a command-line flag, has no YAML quoting of its own. */

@@ -1,0 +1,138 @@
+import { BACKSLASH, type COLON, CR, DASH, DOUBLE_QUOTE, HASH, isWhite, LF, SINGLE_QUOTE, SPACE, TAB } from "./chars.js";
+
+/** Thrown at the first thing that the fast reader is not sure of. */
+export const UNSURE = Symbol("unsure");
+
+/** The `indent` at the end of the text and at `---`: less than that of any collection. */
+export const DOCUMENT_END = -1;
+
+// One line of unquoted text. The repeat is bounded to spare the regex stack; `plainEnd` goes on from there.
+const PLAIN_IN_BLOCK = /[^ \t\r\n:]*(?:(?::(?=[^ \t\r\n])| +(?=[^ \t\r\n#:]|:[^ \t\r\n]))[^ \t\r\n:]*){0,1000}/y;
+const PLAIN_IN_FLOW =
+  /[^ \t\r\n:,?[\]{}]*(?:(?::(?=[^ \t\r\n,?[\]{}])| +(?=[^ \t\r\n#:,?[\]{}]))[^ \t\r\n:,?[\]{}]*){0,1000}/y;
+const ANCHOR_NAME = /[\w-]+/y;
+const MARKER_IN_QUOTES = /\n(?:---|\.\.\.)/;
+
+const INDICATORS = new Uint8Array(128);
+for (const char of " \t\r\n?:,[]{}#&*!|>'\"%@`") INDICATORS[char.charCodeAt(0)] = 1;
+
+/** A cursor over text whose lines end in LF or CRLF. */
+export class FastScanner {
+  at = 0;
+  /** The column of the token that `nextLine` stopped at. */
+  indent = 0;
+  /** Whether `nextLine` passed a comment, which ends unquoted text. */
+  passedComment = false;
+
+  constructor(readonly text: string) {}
+
+  /** The end of the text reads as a line end. */
+  codeAt(offset: number): number {
+    return offset < this.text.length ? this.text.charCodeAt(offset) : LF;
+  }
+
+  /** Returns the character that it stops at. */
+  skipSpaces(): number {
+    let code = this.codeAt(this.at);
+    while (code === SPACE) code = this.codeAt(++this.at);
+    return code;
+  }
+
+  /** Whether a `-` or `:` stands alone at the cursor, as an indicator. */
+  atIndicator(code: typeof DASH | typeof COLON): boolean {
+    return this.codeAt(this.at) === code && isWhite(this.codeAt(this.at + 1));
+  }
+
+  /** Moves from the end of a line's content to the first token of a later line. */
+  nextLine(): void {
+    const code = this.skipSpaces();
+    this.passedComment = code === HASH;
+    if (code === HASH ? this.codeAt(this.at - 1) !== SPACE : code !== LF && code !== CR) throw UNSURE;
+    this.firstTokenFrom(code === LF ? this.at + 1 : this.afterLine(this.at));
+  }
+
+  firstTokenFrom(offset: number): void {
+    const { text } = this;
+    for (let lineStart = offset; lineStart < text.length; lineStart = this.afterLine(this.at)) {
+      this.at = lineStart;
+      const code = this.skipSpaces();
+      if (code === HASH) this.passedComment = true;
+      else if (code === TAB) throw UNSURE;
+      else if (code !== LF && code !== CR) {
+        this.indent = this.at === lineStart && this.atDocumentMarker() ? DOCUMENT_END : this.at - lineStart;
+        return;
+      }
+    }
+    this.at = text.length;
+    this.indent = DOCUMENT_END;
+  }
+
+  /** Moves to the next token inside brackets, and returns its first character. */
+  nextInFlow(): number {
+    const code = this.skipSpaces();
+    if (code !== LF && code !== CR && code !== HASH) return code;
+    this.nextLine();
+    if (this.indent === DOCUMENT_END) throw UNSURE;
+    return this.codeAt(this.at);
+  }
+
+  /** The end of the quoted string, or of the first line of unquoted text, at the cursor. */
+  scalarEnd(inFlow: boolean): number {
+    const code = this.codeAt(this.at);
+    if (code === DOUBLE_QUOTE || code === SINGLE_QUOTE) return this.quotedEnd(code);
+    if (code < 128 && INDICATORS[code] === 1) throw UNSURE;
+    const end = this.plainEnd(inFlow);
+    if (code === DASH && (end === this.at + 1 || this.codeAt(this.at + 1) === SPACE)) throw UNSURE;
+    return end;
+  }
+
+  plainEnd(inFlow: boolean): number {
+    const pattern = inFlow ? PLAIN_IN_FLOW : PLAIN_IN_BLOCK;
+    let end = this.at;
+    let start: number;
+    do {
+      start = pattern.lastIndex = end;
+      pattern.test(this.text);
+      end = pattern.lastIndex;
+    } while (end - start >= 1000);
+    if (end === this.at) throw UNSURE;
+    return end;
+  }
+
+  /** Steps over `&name` or `*name`, and returns the name. */
+  anchorName(): string {
+    const start = this.at + 1;
+    ANCHOR_NAME.lastIndex = start;
+    if (!ANCHOR_NAME.test(this.text)) throw UNSURE;
+    this.at = ANCHOR_NAME.lastIndex;
+    return this.text.slice(start, this.at);
+  }
+
+  private afterLine(offset: number): number {
+    return this.text.indexOf("\n", offset) + 1 || this.text.length;
+  }
+
+  private atDocumentMarker(): boolean {
+    const { text, at } = this;
+    return (text.startsWith("---", at) || text.startsWith("...", at)) && isWhite(this.codeAt(at + 3));
+  }
+
+  private quotedEnd(quote: number): number {
+    const { text } = this;
+    const mark = quote === DOUBLE_QUOTE ? '"' : "'";
+    for (let close = text.indexOf(mark, this.at + 1); close >= 0; close = text.indexOf(mark, close + 1)) {
+      if (quote === SINGLE_QUOTE && this.codeAt(close + 1) === SINGLE_QUOTE) close++;
+      else if (quote === SINGLE_QUOTE || !this.isEscaped(close)) {
+        if (MARKER_IN_QUOTES.test(text.slice(this.at, close))) break;
+        return close + 1;
+      }
+    }
+    throw UNSURE;
+  }
+
+  private isEscaped(offset: number): boolean {
+    let first = offset;
+    while (this.text.charCodeAt(first - 1) === BACKSLASH) first--;
+    return (offset - first) % 2 === 1;
+  }
+}
