@@ -41,8 +41,9 @@ export class TreeBuilder {
   ): ScalarNode {
     const value = type === "str" ? text : scalarValue(type, text);
     if (value === undefined) {
-      const expected = type === "timestamp" ? "date" : type;
-      throw new Refusal(start, end, `this value is read as a ${expected}, but is not a valid one`, "Quote it.");
+      const expected = type === "timestamp" ? "a date" : type === "int" ? "an integer" : `a ${type}`;
+      const help = "Correct it, or quote it without a tag.";
+      throw new Refusal(start, end, `this value looks like ${expected}, but is not a valid one`, help);
     }
     this.count(1, start);
     const node: ScalarNode = {

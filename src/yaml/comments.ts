@@ -1,4 +1,5 @@
 import { isBreak, lineEnd, SPACE, TAB } from "./chars.js";
+import { MAX_NODES } from "./limits.js";
 import type { Parsed, ScalarNode, Source, Span } from "./tree.js";
 import { visitWritten } from "./written.js";
 
@@ -12,13 +13,14 @@ export interface Comment {
 
 /**
  * The file's comments, in order. A literal block may hold embedded YAML or a script, so its lines are searched
- * too, as are all the lines of a file that did not parse.
+ * too, as are all the lines of a file that did not parse. To bound memory, the list stops at MAX_NODES.
  */
 export function commentsOf(source: Source, parsed: Parsed): Comment[] {
   const { text } = source;
   const comments: Comment[] = [];
   const add = (start: number): number => {
     const end = lineEnd(text, start);
+    if (comments.length === MAX_NODES) return end;
     comments.push({ span: { source, start, end }, text: text.slice(start, end), ownLine: startsLine(text, start) });
     return end;
   };

@@ -5,12 +5,12 @@ import type { Node } from "./tree.js";
 import { visitWritten } from "./written.js";
 
 const UNPRINTABLE = /[^\t\n\r -~\x85\xa0-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/u;
-const CONFLICT_MARKER = /^(?:<{7}|>{7}|\|{7})(?: |$)|^={7}$/m;
+const CONFLICT_MARKER = /^(?:<{7}|>{7})(?: |$)/m;
 const ODD_SPACE = /[\xa0\u2007\u202f]/;
 const ODD_SPACE_AT_START = /^-?[\xa0\u2007\u202f]/;
 const ODD_SPACE_IN_KEY = /^-?[\xa0\u2007\u202f]|:[\xa0\u2007\u202f]/;
 const ODD_SPACE_AFTER_KEY = /^[\w.-]+:[\xa0\u2007\u202f]/;
-const ODD_SPACE_IN_LINE = /^[ -]*(?:[^\s#:]+:)?[\xa0\u2007\u202f]/m;
+const ODD_SPACE_IN_LINE = /^ *(?:- +){0,9}(?:-|[^\s#:]+:)?[\xa0\u2007\u202f]/m;
 
 export function unprintable(text: string): Refusal | undefined {
   const found = UNPRINTABLE.exec(text);
@@ -19,8 +19,9 @@ export function unprintable(text: string): Refusal | undefined {
   return new Refusal(found.index, found.index + 1, `YAML does not allow the character U+${code}`, "Delete it.");
 }
 
+/** Checked before reading, because a marker inside brackets or quotes parses as text. */
 export function conflictMarker(text: string): Refusal | undefined {
-  const found = CONFLICT_MARKER.exec(text);
+  const found = (text.includes("<<<<<<<") || text.includes(">>>>>>>")) && CONFLICT_MARKER.exec(text);
   if (!found) return undefined;
   const message = "the file has an unresolved merge conflict";
   return new Refusal(found.index, lineEnd(text, found.index), message, "Keep one side, and delete the markers.");
@@ -31,6 +32,10 @@ export function oddSpaceBefore(text: string, offset: number): Refusal | undefine
   if (!ODD_SPACE.test(text)) return undefined;
   const found = ODD_SPACE_IN_LINE.exec(text.slice(0, lineEnd(text, lineEnd(text, offset) + 2)));
   return found ? oddSpace(found.index + found[0].length - 1) : undefined;
+}
+
+export function withOrdinarySpaces(text: string): string {
+  return text.replace(new RegExp(ODD_SPACE, "g"), " ");
 }
 
 /** A non-breaking space that was meant as syntax, but was read as part of a key or of unquoted text. */

@@ -15,6 +15,7 @@ interface Layout {
 const layouts = new WeakMap<ScalarNode, Layout>();
 /** An embedded scalar's range in the text of its host. Its layout refers to that text too. */
 const origins = new WeakMap<ScalarNode, { host: ScalarNode; start: number; end: number }>();
+const pieces = new WeakSet<Node>();
 const jsonRoots = new WeakSet<Node>();
 
 /** Where a range of `scalar.text` is written in the file. */
@@ -28,7 +29,7 @@ export function spanIn(scalar: ScalarNode, start: number, end: number): Span {
   return origin ? spanIn(origin.host, from, to) : { source: scalar.source, start: from, end: to };
 }
 
-/** A scalar for a piece of a string, such as a shell word. `offsets` holds the file offset of each character, and the end. */
+/** A piece of a string, such as a shell word. `offsets` has each character's offset in the file, then the end. */
 export function scalarFrom(host: Node, text: string, offsets: readonly number[], slot?: string): ScalarNode {
   const start = offsets[0] ?? host.start;
   const end = offsets[text.length] ?? start;
@@ -46,7 +47,13 @@ export function scalarFrom(host: Node, text: string, offsets: readonly number[],
     style: "plain",
   };
   layouts.set(scalar, { starts: offsets, ends: offsets.slice(1) });
+  pieces.add(scalar);
   return scalar;
+}
+
+/** Whether a node was made by `scalarFrom`. */
+export function isPiece(node: Node): boolean {
+  return pieces.has(node);
 }
 
 /** Reads a scalar's text as YAML. Every range is in the real file. */

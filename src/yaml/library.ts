@@ -1,8 +1,9 @@
 import type * as Yaml from "yaml";
 import { makeLenient, withoutQuirks } from "./lenient-lexer.js";
-import { MAX_DEPTH, MAX_FALLBACK_BYTES, MAX_FALLBACK_TOKENS } from "./limits.js";
+import { MAX_DEPTH, MAX_DIRECTIVES, MAX_FALLBACK_BYTES, MAX_FALLBACK_TOKENS } from "./limits.js";
 import { Refusal, tooDeep } from "./refusal.js";
 import { explainError, strayTab } from "./syntax-messages.js";
+import { Unclosed } from "./unclosed.js";
 
 type OnError = (at: number | number[] | { offset: number }, code: string, message: string, warning?: boolean) => void;
 
@@ -12,14 +13,15 @@ export function syntaxTrees(original: string): Yaml.CST.Document[] | undefined {
   // Loading the package takes longer than linting most files does.
   const yaml: typeof Yaml = require("yaml");
   const text = withoutQuirks(original);
-  const tokens = tokenize(yaml, text);
+  const unclosed = new Unclosed(text);
+  const tokens = tokenize(yaml, text, unclosed);
   if (!tokens) return undefined;
-  const error = firstError(yaml, text, tokens);
+  const error = firstError(yaml, text, tokens, unclosed);
   if (error) throw error;
   return tokens.filter((token) => token.type === "document");
 }
 
-function tokenize(yaml: typeof Yaml, text: string): Yaml.CST.Token[] | undefined {
+function tokenize(yaml: typeof Yaml, text: string, unclosed: Unclosed): Yaml.CST.Token[] | undefined {
   const parser = new yaml.Parser();
   const tokens: Yaml.CST.Token[] = [];
   let count = 0;
@@ -32,14 +34,20 @@ function tokenize(yaml: typeof Yaml, text: string): Yaml.CST.Token[] | undefined
     if (++count > MAX_FALLBACK_TOKENS) return undefined;
     // The package recurses; the exact depth is checked when the tree is built.
     if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(parser.offset);
+    if (previous !== yaml.CST.SCALAR) unclosed.see(lexeme, parser.offset);
     tokens.push(...parser.next(lexeme));
     previous = lexeme;
   }
   tokens.push(...parser.end());
-  return tokens;
+  return tokens.filter(({ type }) => type === "directive").length > MAX_DIRECTIVES ? undefined : tokens;
 }
 
-function firstError(yaml: typeof Yaml, text: string, tokens: readonly Yaml.CST.Token[]): Refusal | undefined {
+function firstError(
+  yaml: typeof Yaml,
+  text: string,
+  tokens: readonly Yaml.CST.Token[],
+  unclosed: Unclosed,
+): Refusal | undefined {
   let first: { offset: number; code: string; message: string } | undefined;
   const onError: OnError = (at, code, message, warning) => {
     if (warning || isAcceptedByPyYaml(code, message)) return;
@@ -53,7 +61,10 @@ function firstError(yaml: typeof Yaml, text: string, tokens: readonly Yaml.CST.T
   for (const token of tokens) {
     if (token.type === "error") onError(token, "UNEXPECTED_TOKEN", token.message);
     else Array.from(composer.next(token));
-    if (first) return explainError(text, first.offset, first.code, first.message);
+    if (first)
+      return (
+        unclosed.causeOf(first.offset, first.message) ?? explainError(text, first.offset, first.code, first.message)
+      );
     if (token.type === "document" && previous?.type === "doc-end" && !token.start.some(isDocumentStart)) {
       return new Refusal(token.offset, token.offset + 1, "a document that follows ... must start with ---");
     }

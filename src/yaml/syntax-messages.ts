@@ -6,17 +6,10 @@ const ALIGN = "Line it up with its neighbours.";
 
 /** Matched against the `yaml` package's code and message. Its own wording is jargon, and may quote the file. */
 const EXPLANATIONS: readonly (readonly [pattern: RegExp, message: string, help?: string])[] = [
-  [/Missing closing/, "a quoted string is never closed", "Add the closing quote."],
-  [/end with a \]/, "a [ list is not closed", "Add the closing ]."],
-  [/end with a \}/, "a { map is not closed", "Add the closing }."],
+  [/Missing closing|must end with a|and end with a/, "a quote or bracket is not closed"],
   [/Missing , /, "a comma or a closing bracket is missing before this"],
   [/^BLOCK_IN_FLOW/, "a comma or a closing bracket is missing near this"],
   [/Unexpected (?:,|empty item)/, "there is a comma too many"],
-  [
-    /^BLOCK_AS_IMPLICIT_KEY/,
-    "a second key starts inside this value",
-    'If the value contains ": ", quote it. Otherwise check the indentation of the next line.',
-  ],
   [
     /^MULTILINE_IMPLICIT_KEY|Implicit map keys need/,
     "this line is not a key and value",
@@ -38,11 +31,22 @@ const EXPLANATIONS: readonly (readonly [pattern: RegExp, message: string, help?:
 export function explainError(text: string, offset: number, code: string, original: string): Refusal {
   if (code === "BAD_DQ_ESCAPE") return badEscape(offset);
   if (code === "TAB_AS_INDENT") return strayTab(text, offset);
+  if (original.startsWith("Nested mappings")) return keyInValue(text, offset);
   const found = EXPLANATIONS.find(([pattern]) => pattern.test(`${code} ${original}`));
   const start = skipWhite(text, offset);
   const end = Math.min(start + 1, lineEnd(text, start));
   if (found) return new Refusal(start, end, found[1], found[2]);
   return new Refusal(start, end, "this text is not expected here", "Check the indentation, quotes and brackets.");
+}
+
+/** The value at `offset` runs into a colon, on its own line or on one that is indented too far. */
+function keyInValue(text: string, offset: number): Refusal {
+  const colon = offset + Math.max(0, text.slice(offset).search(/:(?:\s|$)/));
+  if (colon < lineEnd(text, offset)) {
+    return new Refusal(colon, colon + 1, "a value cannot hold a colon and a space without quotes", "Quote the value.");
+  }
+  const key = skipWhite(text, text.lastIndexOf("\n", colon));
+  return new Refusal(key, colon, "this line is indented more than the key above, which already has a value", ALIGN);
 }
 
 export function strayTab(text: string, offset: number): Refusal {

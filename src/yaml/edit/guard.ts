@@ -6,17 +6,22 @@ const WORD = /^[\w.+/-]+$/;
 
 /** The edits to a node, unless it lies in a string whose quoting they might break. */
 export function guarded(node: Node, edits: Edit[] | undefined): Edit[] | undefined {
-  for (let host = node.parent; host && edits; host = host.parent) {
+  for (let inner = node; inner.parent && edits; inner = inner.parent) {
+    const host = inner.parent;
     if (host.kind !== "scalar" || host.style === "literal") continue;
-    const string = host;
-    if (!edits.every((edit) => fitsIn(string, edit))) return undefined;
+    // Block syntax depends on lines and columns, which only a literal block keeps.
+    const isBlock = inner.kind !== "scalar" && !inner.flow;
+    if (!edits.every((edit) => swapsWord(edit) || (!isBlock && fitsIn(host, edit)))) return undefined;
   }
   return edits;
 }
 
+function swapsWord(edit: Edit): boolean {
+  return WORD.test(rawText(edit)) && WORD.test(edit.text);
+}
+
 function fitsIn(host: ScalarNode, edit: Edit): boolean {
   const old = rawText(edit);
-  if (WORD.test(old) && WORD.test(edit.text)) return true;
   if (/[\r\n]/.test(old + edit.text)) return false;
   if (host.style === "folded") return true;
   const raw = rawText(host);

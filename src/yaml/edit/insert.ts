@@ -28,7 +28,7 @@ import { type Style, styleAt } from "./style.js";
 /** Writes the lines of an entry, or declines. */
 export type Render = (name: string, style: Style, form: Form) => string[] | undefined;
 
-/** Replaces the value at a path, or adds it with any missing parents: after `after` if that is its sibling, else last. */
+/** Replaces the value at a path, or adds it with any missing parents: below `after` if a sibling, else last. */
 export function setIn(map: MapNode, path: readonly string[], value: Plain, after?: Entry): Edit[] | undefined {
   const { node, entry, missing } = descend(map, path);
   if (missing.length === 0) return entry && setValue(entry, value);

@@ -83,6 +83,13 @@ export function isInFlow(node: Node): boolean {
   return node.parent !== undefined && node.parent.kind !== "scalar" && node.parent.flow;
 }
 
+/** The string in which a node is embedded. */
+export function hostOf(node: Node): Node | undefined {
+  let host = node.parent;
+  while (host && host.kind !== "scalar") host = host.parent;
+  return host;
+}
+
 export function holds(node: Node, test: (inner: Node) => boolean): boolean {
   let found = false;
   visitWritten(node, (inner) => {

@@ -11,6 +11,7 @@ import {
   entryEnd,
   holds,
   holdsAnchor,
+  hostOf,
   indentOf,
   isBlockScalar,
   isInFlow,
@@ -60,12 +61,6 @@ function isMovable(entry: Entry, target: Node): boolean {
 function aliasedIn(node: Node): readonly Node[] {
   if (node.kind === "map") return node.written.filter((entry) => entry.alias).map((entry) => entry.value);
   return node.kind === "seq" ? node.items.filter((item) => item.anchor !== undefined) : [];
-}
-
-function hostOf(node: Node): Node | undefined {
-  let host = node.parent;
-  while (host && host.kind !== "scalar") host = host.parent;
-  return host;
 }
 
 function movedEnd(entry: Entry): number {

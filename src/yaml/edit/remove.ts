@@ -9,6 +9,7 @@ import {
   entryEnd,
   hasBraces,
   holdsAnchor,
+  hostOf,
   indentOf,
   isSimple,
   keepsBlankLines,
@@ -46,7 +47,8 @@ function wouldAbsorb(previous: Entry, end: number): boolean {
   const { text } = block.source;
   const following = skipWhite(text, end);
   const gap = text.slice(afterBreak(text, end), following);
-  if (end === text.length || (keepsBlankLines(block) && /[\r\n]/.test(gap))) return true;
+  const isLast = end >= (hostOf(block)?.end ?? text.length);
+  if (isLast || (keepsBlankLines(block) && /[\r\n]/.test(gap))) return true;
   return / [\r\n]/.test(gap) || (gap.endsWith(" ") && (text[following] ?? "#") === "#");
 }
 

@@ -1,5 +1,6 @@
 import { isMergeKey, taggedNodes } from "../builder.js";
 import { lineEnd } from "../chars.js";
+import { isPiece } from "../embedded.js";
 import { blockHeader } from "../scalar-text.js";
 import type { Entry, Node, Plain } from "../tree.js";
 import type { Edit } from "./apply.js";
@@ -12,14 +13,14 @@ import { quoteOf, styleAt } from "./style.js";
 /** Keeps the quoting style where it can hold the value. An aliased value is changed at its anchor. */
 export function setValue(entry: Entry, value: Plain): Edit[] | undefined {
   const node = entry.value;
-  if (node.parent?.kind === "scalar") return setWord(node, value);
+  if (isPiece(node)) return setWord(node, value);
   return replaceNode(node, renderInline(value, styleAt(node.parent ?? node), isInFlow(node), quoteOf(node)));
 }
 
 /** Makes an unquoted value a string, keeping its text. */
 export function quoteValue(entry: Entry): Edit[] | undefined {
   const node = entry.value;
-  if (node.kind !== "scalar" || node.style !== "plain" || node.parent?.kind === "scalar") return undefined;
+  if (node.kind !== "scalar" || node.style !== "plain" || isPiece(node)) return undefined;
   const quoted = (quote: "single" | "double") => replaceNode(node, renderString(node.text, quote, true));
   return quoted("double") ?? (styleAt(node).json ? undefined : quoted("single"));
 }
@@ -50,7 +51,8 @@ function replaceNode(node: Node, replacement: string): Edit[] | undefined {
 
   if (node.start === node.end) {
     if (home && colon === undefined) {
-      return isInFlow(node) ? guarded(node, [editOf(node, node.start, node.end, `: ${replacement}`)]) : undefined;
+      const canTakeColon = isInFlow(node) && node.anchor === undefined && !/[\r\n]/.test(rawText(home.key));
+      return canTakeColon ? guarded(node, [editOf(node, node.start, node.end, `: ${replacement}`)]) : undefined;
     }
     return guarded(node, [editOf(node, node.start, node.end, ` ${replacement}`)]);
   }
