@@ -1,4 +1,4 @@
-import { CHARACTERS_PER_NODE, MAX_DEPTH, MAX_NODES } from "./limits.js";
+import { type Budget, CHARACTERS_PER_NODE, MAX_DEPTH, MAX_NODES } from "./limits.js";
 import { pastLimit, Refusal, tooDeep } from "./refusal.js";
 import { plainType, type ScalarType, scalarValue } from "./scalars.js";
 import type { Entry, MapNode, Node, Parsed, ScalarNode, SeqNode, Source, Span } from "./tree.js";
@@ -26,10 +26,12 @@ export class TreeBuilder {
   private readonly anchors = new Map<string, Node | undefined>();
   private readonly extents = new Map<Node, Extent>();
   private readonly mapsWithMerge = new Set<MapNode>();
-  private nodes = 0;
   private depth = 0;
 
-  constructor(private readonly source: Source) {}
+  constructor(
+    private readonly source: Source,
+    private readonly budget: Budget,
+  ) {}
 
   scalar(
     start: number,
@@ -176,8 +178,8 @@ export class TreeBuilder {
   }
 
   private count(nodes: number, offset: number): void {
-    this.nodes += nodes;
-    if (this.nodes <= MAX_NODES) return;
+    this.budget.nodes -= nodes;
+    if (this.budget.nodes >= 0) return;
     throw pastLimit(offset, `the file holds more than ${MAX_NODES} keys and values, with its aliases expanded`);
   }
 

@@ -1,7 +1,7 @@
 import { afterBreak, lineEnd, skipSpaces, skipWhite } from "./chars.js";
 import { readJson } from "./json-reader.js";
-import { parse } from "./parse.js";
-import { Refusal } from "./refusal.js";
+import { Budget } from "./limits.js";
+import { parseWithin } from "./parse.js";
 import { flowScalarText, readBlockScalar, type Trace } from "./scalar-text.js";
 import type { Node, Parsed, ScalarNode, Source, Span } from "./tree.js";
 import { visitWritten } from "./written.js";
@@ -12,15 +12,17 @@ interface Layout {
   readonly ends: ArrayLike<number>;
 }
 
-const layouts = new WeakMap<ScalarNode, Layout>();
+const layouts = new WeakMap<Node, Layout>();
 /** An embedded scalar's range in the text of its host. Its layout refers to that text too. */
 const origins = new WeakMap<ScalarNode, { host: ScalarNode; start: number; end: number }>();
 const pieces = new WeakSet<Node>();
-const jsonRoots = new WeakSet<Node>();
+const yamlTrees = new WeakMap<Node, Parsed>();
+const jsonTrees = new WeakMap<Node, Parsed>();
+const budgets = new WeakMap<Node, Budget>();
 
 /** Where a range of `scalar.text` is written in the file. */
 export function spanIn(scalar: ScalarNode, start: number, end: number): Span {
-  const { starts, ends } = layoutOf(scalar);
+  const { starts, ends } = cached(layouts, scalar, () => traceLayout(scalar));
   const first = Math.max(0, Math.min(start, scalar.text.length));
   const last = Math.min(end, scalar.text.length) - 1;
   const from = starts[first] ?? scalar.start;
@@ -58,24 +60,26 @@ export function isPiece(node: Node): boolean {
 
 /** Reads a scalar's text as YAML. Every range is in the real file. */
 export function parseEmbedded(scalar: ScalarNode): Parsed {
-  return relocate(parse(innerSource(scalar)), scalar);
+  return cached(yamlTrees, scalar, () => relocate(parseWithin(innerSource(scalar), budgetOf(scalar)), scalar));
 }
 
 /** Reads a scalar's text as Python's json.loads does. Every range is in the real file. */
 export function parseEmbeddedJson(scalar: ScalarNode): Parsed {
-  const source = innerSource(scalar);
-  try {
-    const parsed = readJson(source);
-    for (const root of parsed.documents) jsonRoots.add(root);
-    return relocate(parsed, scalar);
-  } catch (error) {
-    if (error instanceof Refusal) return relocate(error.toParsed(source), scalar);
-    throw error;
-  }
+  return cached(jsonTrees, scalar, () => relocate(readJson(innerSource(scalar), budgetOf(scalar)), scalar));
 }
 
 export function isEmbeddedJsonRoot(node: Node): boolean {
-  return jsonRoots.has(node);
+  return node.parent !== undefined && jsonTrees.get(node.parent)?.documents[0]?.start === node.start;
+}
+
+function cached<T>(cache: WeakMap<Node, T>, node: Node, make: () => T): T {
+  const value = cache.get(node) ?? make();
+  cache.set(node, value);
+  return value;
+}
+
+function budgetOf(node: Node): Budget {
+  return node.parent ? budgetOf(node.parent) : cached(budgets, node, () => new Budget());
 }
 
 function innerSource(scalar: ScalarNode): Source {
@@ -94,15 +98,6 @@ function relocate(parsed: Parsed, host: ScalarNode): Parsed {
     });
   }
   return parsed;
-}
-
-function layoutOf(scalar: ScalarNode): Layout {
-  let layout = layouts.get(scalar);
-  if (!layout) {
-    layout = traceLayout(scalar);
-    layouts.set(scalar, layout);
-  }
-  return layout;
 }
 
 /** Decodes the scalar again, this time noting where each piece comes from. */

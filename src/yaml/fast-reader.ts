@@ -1,6 +1,7 @@
 import { TreeBuilder } from "./builder.js";
 import * as Char from "./chars.js";
 import { DOCUMENT_END, FastScanner, UNSURE } from "./fast-scanner.js";
+import { Budget } from "./limits.js";
 import { Refusal } from "./refusal.js";
 import { blockIndent, flowScalarText, readBlockScalar } from "./scalar-text.js";
 import { LONGEST_KEY } from "./strictness.js";
@@ -13,10 +14,10 @@ const BLOCK_HEADER = /[|>][-+]?(?: +#[^\n]*| *\r?)\n/y;
  * Builds the same tree as `readFull` for ordinary YAML, many times faster. It reports no syntax error: at the
  * first thing that it is not sure of, it returns that offset instead. Throws a Refusal only past a limit.
  */
-export function readFast(source: Source): Parsed | number {
+export function readFast(source: Source, budget = new Budget()): Parsed | number {
   const unusual = source.text.search(UNUSUAL);
   if (unusual >= 0) return unusual;
-  const reader = new FastReader(source);
+  const reader = new FastReader(source, budget);
   try {
     return reader.read();
   } catch (error) {
@@ -32,9 +33,12 @@ class FastReader extends FastScanner {
   /** Set when the node just read was an alias, until its collection takes it. */
   private alias: Span | undefined = undefined;
 
-  constructor(private readonly source: Source) {
+  constructor(
+    private readonly source: Source,
+    budget: Budget,
+  ) {
     super(source.text);
-    this.builder = new TreeBuilder(source);
+    this.builder = new TreeBuilder(source, budget);
   }
 
   read(): Parsed {

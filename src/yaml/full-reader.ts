@@ -2,10 +2,18 @@ import type { CST } from "yaml";
 import { type OpenMap, TreeBuilder, taggedNodes } from "./builder.js";
 import { skipWhite } from "./chars.js";
 import { syntaxTrees } from "./library.js";
+import { Budget } from "./limits.js";
 import { columnAt } from "./position.js";
 import { pastLimit, Refusal } from "./refusal.js";
-import { blockIndent, flowScalarText, readBlockScalar } from "./scalar-text.js";
-import { checkAnchorName, checkImplicitKey, checkPlain, checkTag, scalarTypeOf } from "./strictness.js";
+import { blockHeader, blockIndent, flowScalarText, readBlockScalar } from "./scalar-text.js";
+import {
+  checkAnchorName,
+  checkImplicitKey,
+  checkPlain,
+  checkSingleQuoted,
+  checkTag,
+  scalarTypeOf,
+} from "./strictness.js";
 import type { Node, Parsed, ScalarNode, Source, Span } from "./tree.js";
 
 /** Where a node stands: the column of the block collection around it, and whether it is inside brackets. */
@@ -29,9 +37,9 @@ const STYLES = { scalar: "plain", "single-quoted-scalar": "single", "double-quot
  * Reads any YAML, through the `yaml` package. Throws a Refusal. If the text is too much for the package,
  * the refusal points at `unsureAt`, the reason why it was needed.
  */
-export function readFull(source: Source, unsureAt = 0): Parsed {
-  const documents = syntaxTrees(source.text);
-  if (documents) return new FullReader(source).read(documents);
+export function readFull(source: Source, budget = new Budget(), unsureAt = 0): Parsed {
+  const documents = syntaxTrees(source.text, budget);
+  if (documents) return new FullReader(source, budget).read(documents);
   const help = "Look for a syntax error, or for rare syntax such as a tag, at or just above this place.";
   throw pastLimit(unsureAt, "a file this large is read only if it is plain, valid YAML", help);
 }
@@ -40,8 +48,11 @@ class FullReader {
   private readonly builder: TreeBuilder;
   private readonly text: string;
 
-  constructor(private readonly source: Source) {
-    this.builder = new TreeBuilder(source);
+  constructor(
+    private readonly source: Source,
+    budget: Budget,
+  ) {
+    this.builder = new TreeBuilder(source, budget);
     this.text = source.text;
   }
 
@@ -98,6 +109,7 @@ class FullReader {
         const style = STYLES[token.type];
         const end = token.offset + token.source.length;
         if (style === "plain") checkPlain(token, context.flow, context.isKey === true || tag !== undefined);
+        if (style === "single") checkSingleQuoted(token);
         const content = flowScalarText(text, token.offset, end, style);
         return builder.scalar(token.offset, end, content, style, anchor, scalarTypeOf(tag, content));
       }
@@ -108,6 +120,9 @@ class FullReader {
 
   private blockScalar(token: CST.BlockScalar, { anchor, tag }: Props, context: Context): ScalarNode {
     const start = token.offset;
+    if (this.text[start + blockHeader(this.text, start).length] === "#") {
+      throw new Refusal(start, start + 1, "a comment after | or > needs a space before it");
+    }
     const { text, end } = readBlockScalar(this.text, start, blockIndent(this.text, start, context.indent));
     const body = token.props.reduce((at, prop) => ("source" in prop ? at + prop.source.length : at), start);
     const rest = skipWhite(this.text, Math.max(end, body));

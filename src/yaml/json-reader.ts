@@ -1,5 +1,6 @@
 import { TreeBuilder } from "./builder.js";
 import { BACKSLASH, DOUBLE_QUOTE, SPACE, skipWhite } from "./chars.js";
+import type { Budget } from "./limits.js";
 import { Refusal } from "./refusal.js";
 import { flowScalarText } from "./scalar-text.js";
 import { plainType } from "./scalars.js";
@@ -9,9 +10,14 @@ const WORD = /true|false|null/y;
 const NUMBER = /NaN|-?Infinity|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 
-/** Reads strict JSON as Python's json.loads does, which also takes NaN and Infinity. Throws a Refusal. */
-export function readJson(source: Source): Parsed {
-  return new JsonReader(source).read();
+/** Reads strict JSON as Python's json.loads does, which also takes NaN and Infinity. */
+export function readJson(source: Source, budget: Budget): Parsed {
+  try {
+    return new JsonReader(source, budget).read();
+  } catch (error) {
+    if (error instanceof Refusal) return error.toParsed(source);
+    throw error;
+  }
 }
 
 class JsonReader {
@@ -19,8 +25,8 @@ class JsonReader {
   private readonly text: string;
   private at = 0;
 
-  constructor(source: Source) {
-    this.builder = new TreeBuilder(source);
+  constructor(source: Source, budget: Budget) {
+    this.builder = new TreeBuilder(source, budget);
     this.text = source.text;
   }
 

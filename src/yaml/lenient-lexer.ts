@@ -32,7 +32,9 @@ export function makeLenient(lexer: Lexer): Lexer {
   ignoreIndent("parseFlowCollection", () => true);
   ignoreIndent("parseQuotedScalar", () => true);
   // The package lets an outdented comment between a key and its value pull the next key into that value.
-  ignoreIndent("parseLineStart", () => internals.buffer[skipSpaces(internals.buffer, internals.pos)] === "#");
+  ignoreIndent("parseLineStart", () =>
+    /[#\r\n]/.test(internals.buffer.charAt(skipSpaces(internals.buffer, internals.pos))),
+  );
   return lexer;
 }
 

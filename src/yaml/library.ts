@@ -1,6 +1,6 @@
 import type * as Yaml from "yaml";
 import { makeLenient, withoutQuirks } from "./lenient-lexer.js";
-import { MAX_DEPTH, MAX_DIRECTIVES, MAX_FALLBACK_BYTES, MAX_FALLBACK_TOKENS } from "./limits.js";
+import { type Budget, MAX_DEPTH, MAX_DIRECTIVES } from "./limits.js";
 import { Refusal, tooDeep } from "./refusal.js";
 import { explainError, strayTab } from "./syntax-messages.js";
 import { Unclosed } from "./unclosed.js";
@@ -8,30 +8,30 @@ import { Unclosed } from "./unclosed.js";
 type OnError = (at: number | number[] | { offset: number }, code: string, message: string, warning?: boolean) => void;
 
 /** The syntax tree of each document, once the `yaml` package has found no error. Undefined past its limits. */
-export function syntaxTrees(original: string): Yaml.CST.Document[] | undefined {
-  if (original.length > MAX_FALLBACK_BYTES) return undefined;
+export function syntaxTrees(original: string, budget: Budget): Yaml.CST.Document[] | undefined {
+  if (original.length > budget.fallbackBytes) return undefined;
+  budget.fallbackBytes -= original.length;
   // Loading the package takes longer than linting most files does.
   const yaml: typeof Yaml = require("yaml");
   const text = withoutQuirks(original);
   const unclosed = new Unclosed(text);
-  const tokens = tokenize(yaml, text, unclosed);
+  const tokens = tokenize(yaml, text, unclosed, budget);
   if (!tokens) return undefined;
   const error = firstError(yaml, text, tokens, unclosed);
   if (error) throw error;
   return tokens.filter((token) => token.type === "document");
 }
 
-function tokenize(yaml: typeof Yaml, text: string, unclosed: Unclosed): Yaml.CST.Token[] | undefined {
+function tokenize(yaml: typeof Yaml, text: string, unclosed: Unclosed, budget: Budget): Yaml.CST.Token[] | undefined {
   const parser = new yaml.Parser();
   const tokens: Yaml.CST.Token[] = [];
-  let count = 0;
   let previous = "";
   for (const lexeme of makeLenient(new yaml.Lexer()).lex(text)) {
     const isPlain = previous === yaml.CST.SCALAR && parser.stack.at(-1)?.type !== "block-scalar";
     if (lexeme.includes("\t") && (isPlain || (previous !== yaml.CST.SCALAR && /^[ \t]/.test(lexeme)))) {
       throw strayTab(text, parser.offset + lexeme.indexOf("\t"));
     }
-    if (++count > MAX_FALLBACK_TOKENS) return undefined;
+    if (--budget.fallbackTokens < 0) return undefined;
     // The package recurses; the exact depth is checked when the tree is built.
     if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(parser.offset);
     if (previous !== yaml.CST.SCALAR) unclosed.see(lexeme, parser.offset);

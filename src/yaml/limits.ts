@@ -16,3 +16,10 @@ export const MAX_FALLBACK_BYTES = 2 * 1024 * 1024;
 
 /** The package copies every `%` directive into every document. */
 export const MAX_DIRECTIVES = 100;
+
+/** What is left of the limits. All the text embedded in one document shares one, or each string could use them up. */
+export class Budget {
+  nodes = MAX_NODES;
+  fallbackTokens = MAX_FALLBACK_TOKENS;
+  fallbackBytes = MAX_FALLBACK_BYTES;
+}

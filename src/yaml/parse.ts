@@ -1,7 +1,7 @@
 import { conflictMarker, oddSpaceBefore, oddSpaceInTree, unprintable, withOrdinarySpaces } from "./diagnose.js";
 import { readFast } from "./fast-reader.js";
 import { readFull } from "./full-reader.js";
-import { MAX_FILE_BYTES } from "./limits.js";
+import { Budget, MAX_FILE_BYTES } from "./limits.js";
 import { pastLimit, Refusal } from "./refusal.js";
 import type { Parsed, Source } from "./tree.js";
 
@@ -9,30 +9,37 @@ const NOT_PRINTABLE_ASCII = /[^\t\n\r -~]/;
 
 /** Reads every document of a file as PyYAML's safe_load does. Never throws. */
 export function parse(source: Source): Parsed {
-  const result = readChecked(source);
+  return parseWithin(source, new Budget());
+}
+
+export function parseWithin(source: Source, budget: Budget): Parsed {
+  const result = readChecked(source, budget);
   return result instanceof Refusal ? result.toParsed(source) : result;
 }
 
-function readChecked(source: Source): Parsed | Refusal {
+function readChecked(source: Source, budget: Budget): Parsed | Refusal {
   const { text } = source;
   if (text.length > MAX_FILE_BYTES) return pastLimit(0, `the file is larger than ${MAX_FILE_BYTES / 2 ** 20} MiB`);
-  if (!NOT_PRINTABLE_ASCII.test(text)) return conflictMarker(text) ?? read(source);
+  if (!NOT_PRINTABLE_ASCII.test(text)) return conflictMarker(text) ?? read(source, budget);
 
   const refusal = conflictMarker(text) ?? unprintable(text);
   if (refusal) return refusal;
-  const result = read(source);
+  const result = read(source, budget);
   if (!(result instanceof Refusal)) return oddSpaceInTree(text, result.documents) ?? result;
   const suspect = oddSpaceBefore(text, result.start);
   if (!suspect) return result;
   // The suspect may be harmless text in a string: it is the cause only if the problem changes without it.
-  const retried = read({ path: source.path, text: withOrdinarySpaces(text) });
-  return retried instanceof Refusal && retried.start === result.start ? result : suspect;
+  const retried = read({ path: source.path, text: withOrdinarySpaces(text) }, budget);
+  return retried instanceof Refusal && (retried.start === result.start || retried.kind === "limit") ? result : suspect;
 }
 
-function read(source: Source): Parsed | Refusal {
+function read(source: Source, budget: Budget): Parsed | Refusal {
   try {
-    const fast = readFast(source);
-    return typeof fast === "number" ? readFull(source, fast) : fast;
+    const { nodes } = budget;
+    const fast = readFast(source, budget);
+    if (typeof fast !== "number") return fast;
+    budget.nodes = nodes;
+    return readFull(source, budget, fast);
   } catch (error) {
     if (error instanceof Refusal) return error;
     throw error;

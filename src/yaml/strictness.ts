@@ -65,6 +65,11 @@ export function checkPlain(token: Token, inFlow: boolean, isKeyOrTagged: boolean
   }
 }
 
+/** The package takes the escaped quote in an unclosed `'a''` for its end. */
+export function checkSingleQuoted(token: Token): void {
+  if (token.source.split("'").length % 2 === 0) throw refuse(token, "a quoted string is never closed");
+}
+
 export function checkImplicitKey(text: string, start: number, colon: number): void {
   if (start === colon) throw new Refusal(colon, colon + 1, "this colon has no key before it");
   if (colon - start > LONGEST_KEY) throw new Refusal(start, colon, `a key is longer than ${LONGEST_KEY} characters`);

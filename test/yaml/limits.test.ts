@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { parseEmbedded } from "../../src/yaml/embedded.js";
 import { MAX_DEPTH, MAX_FALLBACK_TOKENS, MAX_FILE_BYTES, MAX_NODES } from "../../src/yaml/limits.js";
 import { problemOf, read } from "./support.js";
 
@@ -24,6 +25,12 @@ it.each([
 
 it("points at what a large file needed the full reader for", SLOW, () => {
   expect(problemOf(`a: 1\nb: !!str 2\nc: [${"1,".repeat(MAX_FALLBACK_TOKENS)}]`)).toMatch(/^2:4 a file this large/);
+});
+
+it("shares one budget among a document's embedded texts", () => {
+  const host = JSON.stringify(chain(15, (alias) => `[${alias}, ${alias}]`));
+  const kinds = read(`[${host}, ${host}]`).documents[0].items.map((item) => parseEmbedded(item).problem?.kind);
+  expect(kinds).toEqual([undefined, "limit"]);
 });
 
 it("reads up to the depth limit in both readers", () => {
