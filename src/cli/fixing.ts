@@ -1,0 +1,55 @@
+import { type FixPlan, planFixes } from "../lint/fix.js";
+import { type Failure, lint, type Run } from "../lint/lint.js";
+import { Workspace } from "../lint/workspace.js";
+import { writeChanges } from "../lint/write.js";
+import { countOf } from "../rules/wording.js";
+import { decode, encode } from "../yaml/encoding.js";
+import type { Inputs } from "./inputs.js";
+import { print } from "./io.js";
+
+function planOf(run: Run, { inputs, workspace }: Inputs, unsafe: boolean): FixPlan {
+  return planFixes(run.diagnostics, inputs, workspace, (fix) => unsafe || fix.safe);
+}
+
+function notesOf(verb: string, { groups, withheld }: FixPlan): string[] {
+  const applied = groups.reduce((sum, group) => sum + group.applied, 0);
+  const files = groups.reduce((sum, group) => sum + group.changes.length, 0);
+  return [
+    applied > 0 ? `${verb} ${countOf(applied, "finding")} in ${countOf(files, "file")}.` : `${verb} nothing.`,
+    ...(withheld > 0 ? [`Withheld ${countOf(withheld, "fix", "fixes")} that would add an error.`] : []),
+  ];
+}
+
+/** Prints the fixes as a patch, and writes nothing. */
+export async function printFixes(run: Run, inputs: Inputs, unsafe: boolean): Promise<Run> {
+  const { patchOf } = await import("../report/patch.js");
+  const plan = planOf(run, inputs, unsafe);
+  for (const change of plan.groups.flatMap(({ changes }) => changes))
+    print(patchOf(change, inputs.workspace.options.cwd));
+  return { ...run, notes: [...notesOf("Would fix", plan), ...run.notes] };
+}
+
+/** Writes the fixes, and gives what is left. Standard input is fixed to standard output. */
+export function applyFixes(run: Run, inputs: Inputs, unsafe: boolean): Run {
+  const { piped } = inputs;
+  const plan = planOf(run, inputs, unsafe);
+  const failures: Failure[] = [];
+  const groups = plan.groups.filter(({ changes }) => {
+    const failure = writeChanges(changes.filter(({ path }) => path !== piped?.path));
+    if (failure) failures.push(failure);
+    return !failure;
+  });
+  let workspace = new Workspace(inputs.workspace.options);
+  if (piped) {
+    const fixed = groups.flatMap(({ changes }) => changes).find(({ path }) => path === piped.path)?.after;
+    const decoded = decode(piped.bytes);
+    print(fixed !== undefined && "encoding" in decoded ? encode(fixed, decoded.encoding) : piped.bytes);
+    if (fixed !== undefined) workspace = workspace.withTexts(new Map([[piped.path, fixed]]));
+  }
+  const left = groups.length > 0 ? lint(inputs.inputs, workspace) : run;
+  return {
+    ...left,
+    failures: [...left.failures, ...failures],
+    notes: [...notesOf("Fixed", { ...plan, groups }), ...left.notes],
+  };
+}

@@ -1,0 +1,33 @@
+import { resolve } from "node:path";
+import { type Discovered, discover } from "../lint/discover.js";
+import { UsageError } from "../lint/errors.js";
+import { disk, type FileSystem, overlay, textOf } from "../lint/file-system.js";
+import { type RunOptions, Workspace } from "../lint/workspace.js";
+import type { Arguments } from "./command.js";
+import { readStandardInput } from "./io.js";
+
+export interface Inputs extends Discovered {
+  readonly workspace: Workspace;
+  /** Set if the text comes from standard input. */
+  readonly piped: { readonly path: string; readonly bytes: Buffer } | undefined;
+}
+
+function withPiped(path: string, bytes: Buffer): FileSystem {
+  const text = textOf(bytes);
+  const fs = overlay(disk, new Map([[path, ""]]));
+  return { ...fs, read: (other) => (other === path ? text : fs.read(other)) };
+}
+
+/** The files that the operands of `check` name. */
+export function inputsOf(args: Arguments, options: RunOptions): Inputs {
+  const name = args.text("stdin-filename");
+  const operands = args.operands.length > 0 ? args.operands : [name === undefined ? "." : "-"];
+  const isPiped = operands.includes("-");
+  if (name !== undefined && !isPiped) throw new UsageError("--stdin-filename goes with - as a path");
+  const piped = isPiped ? { path: resolve(options.cwd, name ?? "<stdin>"), bytes: readStandardInput() } : undefined;
+  const paths = operands.map((operand) => (piped && operand === "-" ? piped.path : operand));
+  const fs = piped ? withPiped(piped.path, piped.bytes) : disk;
+  const namedFolders = paths.map((path) => resolve(options.cwd, path)).filter((path) => fs.kind(path) === "folder");
+  const workspace = new Workspace({ ...options, fs, namedFolders });
+  return { ...discover(paths, workspace), workspace, piped };
+}

@@ -1,0 +1,23 @@
+import type { YamlFile } from "../model/deployment.js";
+import type { Dialect } from "./dialect.js";
+import { perfSanity } from "./perf-sanity.js";
+import { perfSanityAggregated } from "./perf-sanity-aggregated.js";
+import { srtSlurm } from "./srt-slurm/index.js";
+import { trtllmServe } from "./trtllm-serve.js";
+import { trtllmWorker } from "./trtllm-worker.js";
+
+/** In the order that they are tried. A stand-alone worker comes last, since other formats embed its keys. */
+export const DIALECTS: readonly Dialect[] = [srtSlurm, perfSanity, perfSanityAggregated, trtllmServe, trtllmWorker];
+
+/** The keys at the outermost indent of a text that may not parse. */
+function topKeysOf(text: string): Set<string> {
+  const keys = [...text.matchAll(/^([ \t{]{0,8})["']?([\w-]{1,80})["']? ?:/gm)];
+  const outermost = keys.reduce((least, [, indent = ""]) => Math.min(least, indent.length), Number.POSITIVE_INFINITY);
+  return new Set(keys.filter(([, indent]) => indent?.length === outermost).map(([, , key = ""]) => key));
+}
+
+export function dialectOf(file: YamlFile): Dialect | undefined {
+  if (!file.parsed.problem) return DIALECTS.find((dialect) => dialect.recognises(file));
+  const topKeys = topKeysOf(file.source.text);
+  return DIALECTS.find((dialect) => dialect.resembles(topKeys, file.source));
+}

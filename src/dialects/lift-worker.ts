@@ -1,0 +1,57 @@
+import { environmentFromMap } from "../model/environment.js";
+import { Options, type OptionsInput } from "../model/options.js";
+import type { Worker } from "../model/worker.js";
+import { workerShape } from "../schema/shape.js";
+import { engineVersionIn } from "../version/images.js";
+import { type KnownVersion, Release } from "../version/release.js";
+import type { Engine } from "../version/version.js";
+import { child, type MapNode, withEntries } from "../yaml/tree.js";
+import type { Surroundings } from "./dialect.js";
+
+type WorkerParts = Pick<Worker, "engine" | "role" | "at"> &
+  Partial<Pick<Worker, "name" | "image" | "instances" | "gpus" | "nodes" | "environment" | "flags" | "expertTable">> &
+  Pick<OptionsInput, "root" | "maybeSupplied" | "neighbours"> & {
+    /** A version that the file states. Without one, `image` is asked. */
+    readonly pinned?: KnownVersion | undefined;
+  };
+
+export function versionOfImage(
+  image: string | undefined,
+  engine: Engine,
+  surroundings: Surroundings,
+): KnownVersion | undefined {
+  const version = image && (surroundings.aliasedVersion(engine, image) ?? engineVersionIn(image, engine));
+  return version ? { version, origin: "image" } : undefined;
+}
+
+/** Builds a worker from what its format knows, and settles which version it is judged by. */
+export function liftWorker(parts: WorkerParts, surroundings: Surroundings): Worker {
+  const { engine, role, at, root, image, maybeSupplied, neighbours } = parts;
+  const own =
+    parts.pinned ?? versionOfImage(image?.value, engine, surroundings) ?? surroundings.fallbackVersion(engine);
+  const release = Release.of(engine, surroundings.target(engine) ?? own);
+  const shape = workerShape(engine);
+  const knowledge = surroundings.knowledge(shape.file);
+  const options = new Options({ root, shape, at, release, knowledge, maybeSupplied, neighbours });
+  return {
+    engine,
+    role,
+    name: parts.name ?? role ?? "the worker",
+    at,
+    options,
+    release: options.release ?? release,
+    ownRelease: Release.of(engine, own),
+    image,
+    instances: parts.instances,
+    gpus: parts.gpus,
+    nodes: parts.nodes,
+    environment: [...(parts.environment ?? []), ...environmentFromMap(child(root, "env_overrides"))],
+    flags: parts.flags ?? [],
+    expertTable: parts.expertTable,
+  };
+}
+
+/** The worker's share of a map that also holds the format's own keys. */
+export function without(map: MapNode, ownKeys: readonly string[]): MapNode {
+  return withEntries(map, new Map([...map.entries].filter(([name]) => !ownKeys.includes(name))));
+}

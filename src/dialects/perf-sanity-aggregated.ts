@@ -1,0 +1,105 @@
+import { type Deployment, deploymentOf, type Workload, type YamlFile } from "../model/deployment.js";
+import { parallelismOf } from "../model/engines/profile.js";
+import { environmentFromString } from "../model/environment.js";
+import { Options } from "../model/options.js";
+import { placeServers } from "../model/placement.js";
+import { derived } from "../model/setting.js";
+import { shapeOf } from "../schema/shape.js";
+import { child, itemsAt, type MapNode, scalarAt, withEntries } from "../yaml/tree.js";
+import type { Dialect, Surroundings } from "./dialect.js";
+import { liftWorker, without } from "./lift-worker.js";
+import { expertTableOf, referenceAt } from "./repository-paths.js";
+
+const SCHEMA = "perf-sanity-aggregated";
+const BASE_FILE = "extra_llm_api_config_path";
+
+function workloadOf(client: Options): Workload {
+  const concurrency = client.number("concurrency");
+  const rounds = client.number("iterations");
+  const replaysTraces = Boolean(client.text("benchmark_client")?.value);
+  const dataset = client.text("dataset_file");
+  return {
+    inputLength: replaysTraces ? undefined : client.number("isl"),
+    outputLength: replaysTraces ? undefined : client.number("osl"),
+    lengths: client.number("random_range_ratio")?.value === 0 ? "exact" : "nominal",
+    concurrencies: concurrency && derived(concurrency, [concurrency.value]),
+    requests: concurrency && rounds && !replaysTraces ? concurrency.value * rounds.value : undefined,
+    generationOnly: false,
+    dataset: dataset?.value ? dataset : undefined,
+    name: client.text("name"),
+  };
+}
+
+function liftServer(entry: MapNode, launch: Options, surroundings: Surroundings): Deployment {
+  const shape = shapeOf(SCHEMA, "server");
+  const server = launch.nested(entry, shape, entry);
+  const name = server.text("name");
+  const at = name?.at ?? entry;
+  const baseFile = referenceAt(entry, BASE_FILE, surroundings);
+  const base = baseFile?.exists ? surroundings.load(baseFile.path)?.parsed : undefined;
+  const baseRoot = base?.documents[0];
+  const inherited = baseRoot?.kind === "map" ? baseRoot.entries : undefined;
+  const root = withEntries(entry, new Map([...(inherited ?? []), ...without(entry, shape.keys).entries]));
+  const hasUnreadBase = !inherited && Boolean(scalarAt(entry, BASE_FILE)?.text);
+  const table = expertTableOf(root, surroundings);
+  const worker = liftWorker(
+    {
+      engine: "trtllm",
+      role: "aggregated",
+      name: name?.value ?? "the server",
+      at,
+      root,
+      neighbours: shape.keys,
+      // An entry's key replaces the base file's whole.
+      maybeSupplied: (path) => hasUnreadBase && !root.entries.has(path.split(".")[0] ?? ""),
+      environment: environmentFromString(child(entry, "server_env_var")),
+      expertTable: table.options,
+    },
+    surroundings,
+  );
+  const clients = itemsAt(entry, "client_configs").filter((client) => client.kind === "map");
+  const gpus = server.number("world_size")?.value || parallelismOf(worker)?.world;
+  const shared = launch.number("hardware.gpus_per_node");
+  const gpusPerNode = shared?.value ? shared : server.number("gpus_per_node");
+  return deploymentOf({
+    name: name?.value,
+    at,
+    layout: "aggregated",
+    workers: [worker],
+    workloads: clients.map((client) => workloadOf(launch.nested(client, shapeOf(SCHEMA, "client"), client))),
+    labels: name ? [{ kind: "server", text: name.value, at: name.at }] : [],
+    launch,
+    otherEnvironments: new Map([
+      ["client", clients.flatMap((client) => environmentFromString(child(client, "client_env_var")))],
+    ]),
+    environmentStrings: [
+      scalarAt(entry, "server_env_var"),
+      ...clients.map((client) => scalarAt(client, "client_env_var")),
+    ].filter((string) => string !== undefined),
+    references: [baseFile, table.reference].filter((reference) => reference !== undefined),
+    included: [base, table.parsed].filter((parsed) => parsed !== undefined),
+    placement: gpus && gpusPerNode ? placeServers([{ worker, instances: 1, gpus }], gpusPerNode, false) : undefined,
+  });
+}
+
+function lift({ parsed }: YamlFile, surroundings: Surroundings): Deployment[] {
+  const [root] = parsed.documents;
+  if (!root) return [];
+  const launch = new Options({ root, shape: shapeOf(SCHEMA), at: root, knowledge: surroundings.knowledge(SCHEMA) });
+  const servers = itemsAt(root, "server_configs").filter((entry) => entry.kind === "map");
+  if (servers.length === 0) return [deploymentOf({ at: root, layout: "aggregated", workers: [], launch })];
+  return servers.map((entry) => liftServer(entry, launch, surroundings));
+}
+
+export const perfSanityAggregated: Dialect = {
+  id: SCHEMA,
+  isYaml: true,
+  recognises: ({ parsed }) =>
+    itemsAt(parsed.documents[0], "server_configs").some(
+      // The visual-generation harness shares the layout, but configures another engine.
+      (entry) =>
+        (child(entry, "client_configs") ?? child(entry, "tensor_parallel_size")) && !child(entry, "server_config"),
+    ),
+  resembles: (topKeys, { text }) => topKeys.has("server_configs") && text.includes("client_configs"),
+  lift,
+};

@@ -1,0 +1,120 @@
+import { parse as parsePath } from "node:path";
+import { type Deployment, deploymentOf, type Workload, type YamlFile } from "../model/deployment.js";
+import { parallelismOf } from "../model/engines/profile.js";
+import { environmentFromString } from "../model/environment.js";
+import { Options } from "../model/options.js";
+import { type Placement, placeServers } from "../model/placement.js";
+import { derived, type Known } from "../model/setting.js";
+import type { Worker } from "../model/worker.js";
+import { shapeOf } from "../schema/shape.js";
+import { nearMiss } from "../schema/spelling.js";
+import { child, entryOf, mapAt, scalarAt } from "../yaml/tree.js";
+import type { Dialect, Surroundings } from "./dialect.js";
+import { liftWorker } from "./lift-worker.js";
+import { expertTableOf } from "./repository-paths.js";
+
+const SIDES = [
+  ["prefill", "ctx"],
+  ["decode", "gen"],
+] as const;
+const OTHER_PROCESSES = ["server", "client", "benchmark"];
+
+function concurrenciesOf(launch: Options): Known<readonly number[]> | undefined {
+  const setting = launch.get("benchmark.concurrency_list");
+  if (setting.origin === "unknown" || setting.value === null) return undefined;
+  const words = String(setting.value)
+    .trim()
+    .split(/[\s,]+/);
+  return words.every((word) => /^\d+$/.test(word)) ? derived(setting, words.map(Number)) : undefined;
+}
+
+function workloadOf(launch: Options): Workload {
+  const concurrencies = concurrenciesOf(launch);
+  const generationOnly = launch.text("benchmark.mode")?.value.startsWith("gen_only") ?? false;
+  const rounds = generationOnly ? 1 : launch.number("benchmark.multi_round")?.value;
+  const total = concurrencies?.value.reduce((sum, concurrency) => sum + concurrency, 0);
+  // The agentic client replays traces, whatever lengths the file gives.
+  const replaysTraces = Boolean(launch.text("benchmark.benchmark_client")?.value);
+  const length = (key: string): Known<number> | undefined =>
+    launch.written(key) && !replaysTraces ? launch.number(key) : undefined;
+  const dataset = launch.text("benchmark.dataset_file");
+  return {
+    inputLength: length("benchmark.input_length"),
+    outputLength: length("benchmark.output_length"),
+    lengths: launch.number("benchmark.benchmark_ratio")?.value === 0 ? "exact" : "nominal",
+    concurrencies,
+    requests: total === undefined || rounds === undefined || replaysTraces ? undefined : total * rounds,
+    generationOnly,
+    dataset: dataset?.value ? dataset : undefined,
+    name: undefined,
+  };
+}
+
+function placementOf(workers: readonly Worker[], launch: Options): Placement | undefined {
+  const gpusPerNode = launch.number("hardware.gpus_per_node");
+  const demands = workers.flatMap((worker) => {
+    const gpus = parallelismOf(worker)?.world;
+    return worker.instances && gpus ? [{ worker, instances: worker.instances.value, gpus }] : [];
+  });
+  if (!gpusPerNode || demands.length < SIDES.length) return undefined;
+  return placeServers(demands, gpusPerNode, launch.flag("hardware.compact_packing")?.value === true);
+}
+
+function lift({ source, parsed }: YamlFile, surroundings: Surroundings): Deployment[] {
+  const [root] = parsed.documents;
+  if (!root) return [];
+  const shape = shapeOf("perf-sanity");
+  const launch = new Options({ root, shape, at: root, knowledge: surroundings.knowledge(shape.file) });
+  const variables = (process: string) => environmentFromString(child(root, "environment", `${process}_env_var`));
+  const sides = SIDES.flatMap(([role, key]) => {
+    const entry = entryOf(child(root, "worker_config"), key);
+    if (entry?.value.kind !== "map") return [];
+    const table = expertTableOf(entry.value, surroundings);
+    const worker = liftWorker(
+      {
+        engine: "trtllm",
+        role,
+        at: entry.key,
+        root: entry.value,
+        image: launch.text("environment.container_image"),
+        instances: launch.number(`hardware.num_${key}_servers`),
+        environment: [...variables("worker"), ...variables(`${key}_worker`)],
+        expertTable: table.options,
+      },
+      surroundings,
+    );
+    return [{ worker, table }];
+  });
+  const workers = sides.map(({ worker }) => worker);
+  return [
+    deploymentOf({
+      at: entryOf(root, "worker_config")?.key ?? root,
+      layout: "disaggregated",
+      workers,
+      workloads: [workloadOf(launch)],
+      labels: [{ kind: "file", text: parsePath(source.path).name, at: undefined }],
+      launch,
+      otherEnvironments: new Map(OTHER_PROCESSES.map((process) => [process, variables(process)])),
+      environmentStrings: ["worker", "ctx_worker", "gen_worker", ...OTHER_PROCESSES].flatMap(
+        (process) => scalarAt(root, "environment", `${process}_env_var`) ?? [],
+      ),
+      references: sides.flatMap(({ table }) => table.reference ?? []),
+      included: sides.flatMap(({ table }) => table.parsed ?? []),
+      placement: placementOf(workers, launch),
+    }),
+  ];
+}
+
+export const perfSanity: Dialect = {
+  id: "perf-sanity",
+  isYaml: true,
+  recognises({ parsed: { documents } }) {
+    const [root] = documents;
+    if (SIDES.some(([, key]) => mapAt(root, "worker_config", key))) return true;
+    // The rest of the file still tells, when the slip is in `worker_config` or its keys.
+    const keys = root?.kind === "map" && scalarAt(root, "hardware", "num_ctx_servers") ? [...root.entries.keys()] : [];
+    return keys.includes("worker_config") || nearMiss("worker_config", keys) !== undefined;
+  },
+  resembles: (topKeys, { text }) => topKeys.has("worker_config") && /\b(ctx|gen)["']?\s*:/.test(text),
+  lift,
+};

@@ -1,0 +1,109 @@
+import { basename } from "node:path";
+import { type Deployment, deploymentOf, type YamlFile } from "../model/deployment.js";
+import type { Role, Worker } from "../model/worker.js";
+import { lookUp } from "../schema/json-schema.js";
+import { workerShape } from "../schema/shape.js";
+import { nearMiss } from "../schema/spelling.js";
+import { scalarAt } from "../yaml/tree.js";
+import type { Dialect, Surroundings } from "./dialect.js";
+import { liftWorker } from "./lift-worker.js";
+import { pairedPaths, roleInName } from "./pairing.js";
+
+/** Keys that other tools' configs do not have. vLLM's, for one, has `tensor_parallel_size` too. */
+const TELLING_KEYS = [
+  "kv_cache_config",
+  "cache_transceiver_config",
+  "cuda_graph_config",
+  "moe_config",
+  "attention_dp_config",
+  "pytorch_backend_config",
+  "enable_attention_dp",
+  "moe_expert_parallel_size",
+  "disable_overlap_scheduler",
+  "print_iter_log",
+];
+
+/** Options with a flag of their own in `trtllm-serve` or Dynamo. */
+const SET_BY_FLAGS = new Set([
+  "model",
+  "tokenizer",
+  "tensor_parallel_size",
+  "pipeline_parallel_size",
+  "context_parallel_size",
+  "moe_expert_parallel_size",
+  "moe_cluster_parallel_size",
+  "gpus_per_node",
+  "enable_attention_dp",
+  "enable_chunked_prefill",
+  "max_batch_size",
+  "max_num_tokens",
+  "max_seq_len",
+  "max_beam_width",
+  "num_postprocess_workers",
+  "trust_remote_code",
+  "kv_cache_config.free_gpu_memory_fraction",
+]);
+
+function looksLikeWorker(keys: readonly string[], path: string, speculates: boolean): boolean {
+  const isTelling = (key: string): boolean => TELLING_KEYS.includes(key) || nearMiss(key, TELLING_KEYS) !== undefined;
+  const hasTellingKey = speculates || keys.some(isTelling);
+  if (!hasTellingKey && !keys.includes("max_num_tokens") && !roleInName(path)) return false;
+  const { properties, "x-former": former } = workerShape("trtllm").schema;
+  const known = keys.filter((key) => lookUp(properties, key) ?? lookUp(former, key) ?? isTelling(key));
+  if (hasTellingKey) return known.length * 2 >= keys.length;
+  // Without a telling key, take only a file that could be nothing else.
+  const isSlip = (key: string): boolean => nearMiss(key, Object.keys(properties ?? {})) !== undefined;
+  const hasSize = keys.includes("max_num_tokens") || keys.includes("max_batch_size") || keys.includes("max_seq_len");
+  return hasSize && known.length >= 2 && keys.every((key) => known.includes(key) || isSlip(key));
+}
+
+function recognises({ source, parsed }: YamlFile): boolean {
+  const [root] = parsed.documents;
+  if (root?.kind !== "map") return false;
+  const speculates = scalarAt(root, "speculative_config", "decoding_type") !== undefined;
+  return looksLikeWorker([...root.entries.keys()], source.path, speculates);
+}
+
+function workerOf(file: YamlFile, role: Role | undefined, surroundings: Surroundings): Worker {
+  const [root] = file.parsed.documents;
+  const start = { source: file.source, start: 0, end: 0, path: "" };
+  const at = (root?.kind === "map" && root.written[0]?.key) || start;
+  return liftWorker(
+    {
+      engine: "trtllm",
+      role,
+      name: role ?? basename(file.source.path),
+      // The first key stands for the file, without lending the finding its path.
+      at: { source: at.source, start: at.start, end: at.end, path: "" },
+      root,
+      maybeSupplied: (path) => SET_BY_FLAGS.has(path),
+    },
+    surroundings,
+  );
+}
+
+function lift(file: YamlFile, surroundings: Surroundings): Deployment[] {
+  const { path } = file.source;
+  const load = (other: string): YamlFile | undefined => (other === path ? file : surroundings.load(other));
+  const isWorker = (other: string): boolean => {
+    const sibling = load(other);
+    return sibling !== undefined && (sibling.parsed.problem !== undefined || recognises(sibling));
+  };
+  const deployments = pairedPaths(path, surroundings, isWorker).flatMap((paths) => {
+    const [prefill, decode] = [load(paths.prefill), load(paths.decode)];
+    if (!prefill || !decode || prefill.parsed.problem || decode.parsed.problem) return [];
+    const workers = [workerOf(prefill, "prefill", surroundings), workerOf(decode, "decode", surroundings)] as const;
+    return [deploymentOf({ at: workers[0].at, layout: "disaggregated", workers })];
+  });
+  if (deployments.length > 0) return deployments;
+  const worker = workerOf(file, roleInName(path)?.role, surroundings);
+  return [deploymentOf({ at: worker.at, layout: "unknown", workers: [worker] })];
+}
+
+export const trtllmWorker: Dialect = {
+  id: "trtllm-worker",
+  isYaml: true,
+  recognises,
+  resembles: (topKeys, { path }) => looksLikeWorker([...topKeys], path, false),
+  lift,
+};

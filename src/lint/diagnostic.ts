@@ -1,0 +1,72 @@
+import { pathOfPlace, spanOf } from "../model/place.js";
+import { type Report, SEVERITIES, type Severity } from "../rules/rule.js";
+import type { Edit } from "../yaml/edit.js";
+import type { Span } from "../yaml/tree.js";
+
+export interface Fix {
+  readonly description: string;
+  readonly safe: boolean;
+  readonly edits: readonly Edit[];
+}
+
+/** A finding with its places as ranges of text. It holds no tree, so a large run keeps little memory. */
+export interface Diagnostic {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly message: string;
+  readonly help: string;
+  readonly at: Span;
+  /** The YAML path of `at`, or what stands for it in a file of lines. */
+  readonly path: string;
+  readonly label: string | undefined;
+  readonly related: readonly { readonly at: Span; readonly message: string }[];
+  readonly fix: Fix | undefined;
+  /** The jobs that it holds for, in a recipe that expands to several. */
+  readonly jobs: readonly string[];
+}
+
+export function diagnosticOf(rule: string, severity: Severity, report: Report, job?: string): Diagnostic {
+  const { at, message, help, label, related = [], fix } = report;
+  const span = spanOf(at);
+  const others = related.map((other) => ({ at: spanOf(other.at), message: other.message }));
+  return {
+    rule,
+    severity,
+    message,
+    help,
+    at: span,
+    path: pathOfPlace(at),
+    label,
+    related: others.filter(({ at: other }) => other.start !== span.start || other.source.path !== span.source.path),
+    fix: fix?.edits?.length ? { description: fix.description, safe: fix.safe, edits: fix.edits } : undefined,
+    jobs: job === undefined ? [] : [job],
+  };
+}
+
+/** The files that a finding points into. */
+export function filesOf({ at, related }: Diagnostic): string[] {
+  return [at.source.path, ...related.map((other) => other.at.source.path)];
+}
+
+function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+/** Each finding once, with all its jobs, in the order of files and places. */
+export function merged(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const unique = new Map<string, { first: Diagnostic; jobs: Set<string> }>();
+  for (const diagnostic of diagnostics) {
+    const { rule, at, message, severity, jobs } = diagnostic;
+    const key = `${at.source.path}\0${at.start}\0${rule}\0${message}`;
+    const seen = unique.get(key) ?? { first: diagnostic, jobs: new Set<string>() };
+    if (SEVERITIES.indexOf(severity) > SEVERITIES.indexOf(seen.first.severity)) seen.first = diagnostic;
+    for (const job of jobs) seen.jobs.add(job);
+    unique.set(key, seen);
+  }
+  return [...unique.values()]
+    .map(({ first, jobs }) => (jobs.size > 1 ? { ...first, jobs: [...jobs] } : first))
+    .sort(
+      (a, b) =>
+        compareText(a.at.source.path, b.at.source.path) || a.at.start - b.at.start || compareText(a.rule, b.rule),
+    );
+}

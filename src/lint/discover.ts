@@ -1,0 +1,92 @@
+import { dirname, join, relative, resolve, sep } from "node:path";
+import ignore, { type Ignore } from "ignore";
+import { UsageError } from "./errors.js";
+import { SETTINGS_FILE } from "./settings/settings.js";
+import { isSuiteFileName } from "./suite.js";
+import { type Workspace, YAML_NAME } from "./workspace.js";
+
+export interface Input {
+  readonly path: string;
+  /** Named by the user, not found in a folder. */
+  readonly isNamed: boolean;
+}
+
+export interface Discovered {
+  readonly inputs: readonly Input[];
+  /** Named files that the settings ignore. */
+  readonly ignored: readonly string[];
+  readonly unlisted: readonly { readonly path: string; readonly problem: string }[];
+}
+
+interface IgnoreFile {
+  readonly folder: string;
+  readonly patterns: Ignore;
+}
+
+const NEVER_WALKED = new Set([".git", "node_modules"]);
+
+/** The files to lint, each once and in order. */
+export function discover(paths: readonly string[], workspace: Workspace): Discovered {
+  const { fs, project, options } = workspace;
+  const inputs = new Map<string, Input>();
+  const ignored: string[] = [];
+  const unlisted: { path: string; problem: string }[] = [];
+  const isIgnored = (path: string): boolean => workspace.settingsFor(path).isIgnored(path);
+
+  function withGitignore(folder: string, outer: readonly IgnoreFile[]): readonly IgnoreFile[] {
+    const text = fs.read(join(folder, ".gitignore"));
+    if (typeof text !== "string") return outer;
+    return [...outer, { folder, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) }];
+  }
+
+  function walk(folder: string, outer: readonly IgnoreFile[]): void {
+    const entries = fs.list(folder);
+    if ("problem" in entries) {
+      unlisted.push({ path: folder, problem: entries.problem });
+      return;
+    }
+    const gitignores = entries.some(({ name }) => name === ".gitignore") ? withGitignore(folder, outer) : outer;
+    for (const { name, kind, isLink } of entries) {
+      // Like git, a walk does not enter linked folders, so it cannot loop.
+      const isWanted = kind === "folder" ? !isLink && !NEVER_WALKED.has(name) : kind === "file" && isLintable(name);
+      const path = join(folder, name);
+      if (!isWanted || isGitIgnored(path, kind === "folder", gitignores) || isIgnored(path)) continue;
+      if (kind === "folder") walk(path, gitignores);
+      else if (!inputs.has(path) && (!isLink || project.contains(folder, path)))
+        inputs.set(path, { path, isNamed: false });
+    }
+  }
+
+  function gitignoresAbove(folder: string): readonly IgnoreFile[] {
+    const repository = project.repositoryOf(folder);
+    if (repository === undefined || folder === repository) return [];
+    const above = withGitignore(dirname(folder), gitignoresAbove(dirname(folder)));
+    // A folder that the user names is linted even if git ignores it.
+    return isGitIgnored(folder, true, above) ? [] : above;
+  }
+
+  for (const written of paths) {
+    const path = resolve(options.cwd, written);
+    const kind = fs.kind(path);
+    if (kind === undefined) {
+      const found = fs.read(path);
+      throw new UsageError(`cannot read ${written}: ${typeof found === "string" ? "it is gone" : found.problem}`);
+    }
+    if (kind === "folder") walk(path, gitignoresAbove(path));
+    else if (isIgnored(path)) ignored.push(path);
+    else inputs.set(path, { path, isNamed: true });
+  }
+  return { inputs: [...inputs.values()].sort((a, b) => (a.path < b.path ? -1 : 1)), ignored, unlisted };
+}
+
+function isLintable(name: string): boolean {
+  return name !== SETTINGS_FILE && (YAML_NAME.test(name) || isSuiteFileName(name));
+}
+
+function isGitIgnored(path: string, isFolder: boolean, gitignores: readonly IgnoreFile[]): boolean {
+  for (const { folder, patterns } of gitignores.toReversed()) {
+    const { ignored, unignored } = patterns.test(relative(folder, path).replaceAll(sep, "/") + (isFolder ? "/" : ""));
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}

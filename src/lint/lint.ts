@@ -1,0 +1,86 @@
+import type { DialectId } from "../model/deployment.js";
+import { type Diagnostic, filesOf, merged } from "./diagnostic.js";
+import type { Input } from "./discover.js";
+import { reasonOf, UsageError } from "./errors.js";
+import { applyIgnores, IGNORE_MARK } from "./ignores.js";
+import { RuleRunner } from "./run-rules.js";
+import { checkSuites } from "./suite.js";
+import { isUnrenderedTemplate } from "./templates.js";
+import { VersionNotes } from "./version-notes.js";
+import type { Workspace } from "./workspace.js";
+
+export interface LintedFile extends Input {
+  readonly dialect: DialectId;
+  /** False if it does not parse, so that most rules could not run. */
+  readonly isReadable: boolean;
+  readonly mayHaveIgnores: boolean;
+}
+
+export interface Skipped {
+  readonly path: string;
+  readonly reason: "unrecognised" | "template" | "ignored";
+}
+
+/** A file that could not be linted: unreadable, or a bug of ours. The others still are. */
+export interface Failure {
+  readonly path: string;
+  readonly message: string;
+}
+
+export interface Run {
+  readonly files: readonly LintedFile[];
+  readonly diagnostics: readonly Diagnostic[];
+  readonly skipped: readonly Skipped[];
+  readonly failures: readonly Failure[];
+  /** For the summary. */
+  readonly notes: readonly string[];
+}
+
+/** Lints the inputs. A finding that spans files is kept if any of them is among the inputs. */
+export function lint(inputs: readonly Input[], workspace: Workspace): Run {
+  const runner = new RuleRunner(workspace);
+  const versions = new VersionNotes();
+  const files: LintedFile[] = [];
+  const skipped: Skipped[] = [];
+  const failures: Failure[] = [];
+
+  function lintOne({ path, isNamed }: Input): void {
+    const file = workspace.load(path);
+    if ("problem" in file) {
+      failures.push({ path, message: `cannot be read: ${file.problem}` });
+      return;
+    }
+    const dialect = workspace.dialectOf(file, isNamed);
+    if ((dialect || isNamed) && isUnrenderedTemplate(file)) {
+      skipped.push({ path, reason: "template" });
+    } else if (dialect) {
+      const mayHaveIgnores = file.source.text.includes(IGNORE_MARK);
+      files.push({ path, isNamed, dialect: dialect.id, isReadable: !file.parsed.problem, mayHaveIgnores });
+      const deployments = workspace.deploymentsOf(file, dialect);
+      versions.add(path, deployments);
+      runner.checkFile(file, dialect.id, deployments);
+    } else if (isNamed) skipped.push({ path, reason: "unrecognised" });
+  }
+
+  for (const input of inputs) {
+    try {
+      lintOne(input);
+    } catch (error) {
+      if (error instanceof UsageError) throw error;
+      failures.push({
+        path: input.path,
+        message: `could not be linted, which is a bug of disagg-lint (${reasonOf(error)})`,
+      });
+    }
+  }
+  const suiteNotes = checkSuites(files, workspace, runner);
+  const asked = new Set(inputs.map(({ path }) => path));
+  const relevant = runner.diagnostics.filter((diagnostic) => filesOf(diagnostic).some((path) => asked.has(path)));
+  return {
+    files,
+    diagnostics: merged(applyIgnores(relevant, files, workspace, runner)),
+    skipped,
+    failures: [...failures, ...runner.failures],
+    notes: [...versions.list(), ...suiteNotes],
+  };
+}

@@ -1,0 +1,71 @@
+import { dirname, join } from "node:path";
+import { isVersion } from "../version/version.js";
+import { type FileSystem, isInside } from "./file-system.js";
+import { SETTINGS_FILE } from "./settings/settings.js";
+
+const VERSION_FILE = join("tensorrt_llm", "version.py");
+
+/** What lies above a file: its repository, its settings, its TensorRT-LLM checkout. Each folder is asked once. */
+export class Project {
+  private readonly nearestByName = new Map<string, Map<string, string | undefined>>();
+  private readonly versions = new Map<string, string | undefined>();
+
+  constructor(
+    readonly fs: FileSystem,
+    readonly cwd: string,
+    /** Folders that the user named. */
+    private readonly namedFolders: readonly string[] = [],
+  ) {}
+
+  /** The nearest folder, from `folder` upwards, that holds `name`. */
+  nearest(folder: string, name: string): string | undefined {
+    let known = this.nearestByName.get(name);
+    if (!known) {
+      known = new Map();
+      this.nearestByName.set(name, known);
+    }
+    if (!known.has(folder)) {
+      const parent = dirname(folder);
+      const isHere = this.fs.kind(join(folder, name)) !== undefined;
+      known.set(folder, isHere ? folder : parent === folder ? undefined : this.nearest(parent, name));
+    }
+    return known.get(folder);
+  }
+
+  repositoryOf(folder: string): string | undefined {
+    return this.nearest(folder, ".git");
+  }
+
+  /** The TensorRT-LLM checkout around a folder. */
+  checkoutOf(folder: string): string | undefined {
+    return this.nearest(folder, VERSION_FILE);
+  }
+
+  checkoutVersionOf(folder: string): string | undefined {
+    const checkout = this.checkoutOf(folder);
+    if (checkout === undefined) return undefined;
+    if (!this.versions.has(checkout)) {
+      const text = this.fs.read(join(checkout, VERSION_FILE));
+      const version = typeof text === "string" ? /^__version__\s*=\s*["']([^"']+)["']/m.exec(text)?.[1] : undefined;
+      this.versions.set(checkout, version && isVersion(version) ? version : undefined);
+    }
+    return this.versions.get(checkout);
+  }
+
+  /** The folder beyond which a config in `folder` may not send us. */
+  rootOf(folder: string): string {
+    const marked =
+      this.repositoryOf(folder) ??
+      this.checkoutOf(folder) ??
+      this.nearest(folder, join("tests", "scripts", "perf-sanity")) ??
+      this.nearest(folder, SETTINGS_FILE);
+    const asked = [this.cwd, ...this.namedFolders].filter((named) => dirname(named) !== named);
+    return marked ?? asked.find((named) => isInside(named, folder)) ?? folder;
+  }
+
+  /** Whether `path` is in the project of `folder`, also once links are followed. */
+  contains(folder: string, path: string): boolean {
+    const root = this.rootOf(folder);
+    return isInside(root, path) && isInside(this.fs.realPath(root), this.fs.realPath(path));
+  }
+}

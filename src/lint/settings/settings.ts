@@ -1,0 +1,56 @@
+import type { Rule, Severity } from "../../rules/rule.js";
+import type { ExtraKnowledge } from "../../schema/faults.js";
+import type { Target } from "../../version/target.js";
+import type { Engine } from "../../version/version.js";
+import type { Plain } from "../../yaml/tree.js";
+
+export const SETTINGS_FILE = ".disagg-lint.yaml";
+
+export interface RuleSetting {
+  /** Replaces the severity of all the rule's findings. */
+  readonly severity?: Severity | "off" | undefined;
+  readonly options?: Readonly<Record<string, Plain>> | undefined;
+}
+
+/** Where the parts of the perf-sanity suite are, if not where TensorRT-LLM keeps them. */
+export interface SuitePaths {
+  readonly configs?: string | undefined;
+  readonly testDb?: string | undefined;
+  readonly qaLists?: string | undefined;
+  readonly waives?: string | undefined;
+  readonly stages?: readonly string[] | undefined;
+  readonly durations?: string | undefined;
+  readonly fixedBugs?: string | undefined;
+}
+
+/** The settings in force for one file, with overrides applied. Paths are absolute. Files alike share one object. */
+export interface Settings {
+  /** The settings file, if there is one. */
+  readonly file: string | undefined;
+  readonly targets: readonly Target[];
+  readonly rules: ReadonlyMap<string, RuleSetting>;
+  /** The team's own rules that apply to the file. Their ids start with `policy/`. */
+  readonly policies: readonly Rule[];
+  /** Also those for other files. */
+  readonly allPolicies: readonly Rule[];
+  readonly pairs: readonly { readonly prefill: string; readonly decode: string }[];
+  readonly baseline: string | undefined;
+  readonly suite: SuitePaths;
+  isIgnored(path: string): boolean;
+  aliasedVersion(engine: Engine, image: string): string | undefined;
+  knowledge(schema: string): ExtraKnowledge | undefined;
+}
+
+export const DEFAULT_SETTINGS: Settings = {
+  file: undefined,
+  targets: [],
+  rules: new Map(),
+  policies: [],
+  allPolicies: [],
+  pairs: [],
+  baseline: undefined,
+  suite: {},
+  isIgnored: () => false,
+  aliasedVersion: () => undefined,
+  knowledge: () => undefined,
+};

@@ -1,0 +1,41 @@
+import type { Deployment } from "../model/deployment.js";
+import { countOf } from "../rules/wording.js";
+import { exampleVersion } from "../version/target.js";
+import { ENGINE_TITLES, type Engine, rankOf } from "../version/version.js";
+
+/** Gathers what the summary says about versions: which are unknown, and which images lag behind `--target`. */
+export class VersionNotes {
+  private readonly unversioned = new Set<string>();
+  private readonly lagging = new Map<string, Map<string, Set<string>>>();
+
+  add(path: string, deployments: readonly Deployment[]): void {
+    for (const { engine, release, ownRelease, image } of deployments.flatMap(({ workers }) => workers)) {
+      const own = ownRelease.known;
+      // Only TensorRT-LLM's rules differ by version.
+      if (!release.known && engine === "trtllm") this.unversioned.add(path);
+      const isPinned = own?.origin === "image" || own?.origin === "identity";
+      if (!release.known || !isPinned || rankOf(own.version) >= rankOf(release.known.version)) continue;
+      const images = this.lagging.get(release.title) ?? new Map<string, Set<string>>();
+      const name = `${image?.value ?? "identity.frameworks"} (${own.version})`;
+      images.set(name, (images.get(name) ?? new Set<string>()).add(path));
+      this.lagging.set(release.title, images);
+    }
+  }
+
+  list(): string[] {
+    const notes = [...this.lagging].map(([target, images]) => {
+      const lines = [...images].map(([image, files]) => `  ${image}: ${countOf(files.size, "file")}`).sort();
+      return [`These images are older than ${target} and must be raised too:`, ...lines].join("\n");
+    });
+    if (this.unversioned.size > 0) notes.push(unknownVersionNote("trtllm", this.unversioned.size));
+    return notes;
+  }
+}
+
+function unknownVersionNote(engine: Engine, files: number): string {
+  const target = `${engine}@${exampleVersion(engine)}`;
+  return (
+    `The ${ENGINE_TITLES[engine]} version of ${countOf(files, "file")} is unknown, so only what is wrong on every version ` +
+    `is reported. Set it with --target ${target}, or "target: ${target}" in .disagg-lint.yaml.`
+  );
+}

@@ -1,0 +1,145 @@
+import { dirname, join, resolve } from "node:path";
+import type { Dialect, Surroundings } from "../dialects/dialect.js";
+import { DIALECTS, dialectOf } from "../dialects/index.js";
+import type { Deployment, DialectId, YamlFile } from "../model/deployment.js";
+import type { Severity } from "../rules/rule.js";
+import type { KnownVersion } from "../version/release.js";
+import type { Target } from "../version/target.js";
+import type { Engine } from "../version/version.js";
+import { parse } from "../yaml/parse.js";
+import type { Parsed } from "../yaml/tree.js";
+import { disk, type FileSystem, overlay, type Unreadable } from "./file-system.js";
+import { Project } from "./project.js";
+import type { Settings } from "./settings/settings.js";
+import { SettingsStore } from "./settings/store.js";
+
+/** What the command line, a caller or an editor asks of a run. */
+export interface RunOptions {
+  readonly cwd: string;
+  readonly fs?: FileSystem | undefined;
+  readonly targets?: readonly Target[] | undefined;
+  /** Read the named files in this format, whatever they look like. In folders, lint only this format. */
+  readonly dialect?: DialectId | undefined;
+  readonly configFile?: string | undefined;
+  readonly severities?: ReadonlyMap<string, Severity | "off"> | undefined;
+  readonly only?: ReadonlySet<string> | undefined;
+  readonly namedFolders?: readonly string[] | undefined;
+}
+
+export const YAML_NAME = /\.ya?ml$/i;
+const NOT_YAML: Parsed = { documents: [], problem: undefined, duplicates: [] };
+/** Enough for a file's siblings. Keeping every tree would make memory grow with the repository. */
+const KEPT_FILES = 64;
+const KEPT_TEXT = 4 * 2 ** 20;
+
+/** One view of the files, read on demand and cached. Make a new one when a file changes. */
+export class Workspace {
+  readonly fs: FileSystem;
+  readonly project: Project;
+  private readonly store: SettingsStore;
+  private readonly files = new Map<string, YamlFile | Unreadable>();
+  private keptText = 0;
+  private readonly yamlByFolder = new Map<string, readonly string[]>();
+
+  constructor(readonly options: RunOptions) {
+    this.fs = options.fs ?? disk;
+    this.project = new Project(this.fs, options.cwd, options.namedFolders);
+    this.store = new SettingsStore(this.project, options.configFile && resolve(options.cwd, options.configFile));
+  }
+
+  /** The same run over changed texts. */
+  withTexts(texts: ReadonlyMap<string, string>, changes: Partial<RunOptions> = {}): Workspace {
+    return new Workspace({ ...this.options, ...changes, fs: overlay(this.fs, texts) });
+  }
+
+  settingsFor(path: string): Settings {
+    return this.store.for(path);
+  }
+
+  load(path: string): YamlFile | Unreadable {
+    let file = this.files.get(path);
+    if (!file) {
+      const text = this.fs.read(path);
+      file = typeof text === "string" ? this.parsed(path, text) : refused(path, text);
+      this.keptText += typeof text === "string" ? text.length : 0;
+      if (this.files.size >= KEPT_FILES || this.keptText > KEPT_TEXT) {
+        this.files.clear();
+        this.keptText = 0;
+      }
+      this.files.set(path, file);
+    }
+    return file;
+  }
+
+  /** `isNamed`: the user named this very file, so `--dialect` decides. */
+  dialectOf(file: YamlFile, isNamed = false): Dialect | undefined {
+    const forced = DIALECTS.find(({ id }) => id === this.options.dialect);
+    if (!forced) return dialectOf(file);
+    return isNamed || dialectOf(file) === forced ? forced : undefined;
+  }
+
+  /** The deployments that a file takes part in; none if it is broken or not ours. */
+  deploymentsOf(file: YamlFile, dialect = this.dialectOf(file, true)): Deployment[] {
+    return dialect && !file.parsed.problem ? dialect.lift(file, this.surroundingsOf(file.source.path)) : [];
+  }
+
+  private parsed(path: string, text: string): YamlFile {
+    const source = { path, text };
+    const isLines = !YAML_NAME.test(path) && this.dialectOf({ source, parsed: NOT_YAML }, true)?.isYaml === false;
+    return { source, parsed: isLines ? NOT_YAML : parse(source) };
+  }
+
+  private yamlFilesIn(folder: string): readonly string[] {
+    let paths = this.yamlByFolder.get(folder);
+    if (!paths) {
+      const listed = this.fs.list(folder);
+      const files =
+        "problem" in listed ? [] : listed.filter(({ name, kind }) => kind === "file" && YAML_NAME.test(name));
+      paths = files.map(({ name }) => join(folder, name)).sort();
+      this.yamlByFolder.set(folder, paths);
+    }
+    return paths;
+  }
+
+  private surroundingsOf(path: string): Surroundings {
+    const folder = dirname(path);
+    const settings = this.settingsFor(path);
+    const { project } = this;
+    return {
+      siblings: () => this.yamlFilesIn(folder).filter((other) => other !== path && !settings.isIgnored(other)),
+      load: (other) => {
+        const file = project.contains(folder, other) ? this.load(other) : undefined;
+        return file && "source" in file ? file : undefined;
+      },
+      exists: (other) => (project.contains(folder, other) ? this.fs.kind(other) === "file" : undefined),
+      pairs: settings.pairs,
+      target: (engine) => versionAmong(this.options.targets ?? [], engine, "--target"),
+      aliasedVersion: (engine, image) => settings.aliasedVersion(engine, image),
+      fallbackVersion: (engine) => {
+        const ofSettings = versionAmong(settings.targets, engine, "settings");
+        const version = !ofSettings && engine === "trtllm" ? project.checkoutVersionOf(folder) : undefined;
+        return version ? { version, origin: "checkout" } : ofSettings;
+      },
+      knowledge: (schema) => settings.knowledge(schema),
+    };
+  }
+}
+
+/** A file that is too large or is not text counts as broken, so that it gets a finding if it looks like ours. */
+function refused(path: string, unreadable: Unreadable): YamlFile | Unreadable {
+  if (!unreadable.content) return unreadable;
+  const { kind, text } = unreadable.content;
+  const source = { path, text };
+  const start = kind === "syntax" ? Math.max(0, text.indexOf("\uFFFD")) : 0;
+  const problem = { kind, at: { source, start, end: start + 1 }, message: unreadable.problem, help: undefined };
+  return { source, parsed: { ...NOT_YAML, problem } };
+}
+
+function versionAmong(
+  targets: readonly Target[],
+  engine: Engine,
+  origin: KnownVersion["origin"],
+): KnownVersion | undefined {
+  const version = targets.findLast((target) => target.engine === engine)?.version;
+  return version === undefined ? undefined : { version, origin };
+}

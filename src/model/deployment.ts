@@ -1,0 +1,130 @@
+import type { Parsed, ScalarNode, Source } from "../yaml/tree.js";
+import type { Environment } from "./environment.js";
+import type { KubernetesGraph } from "./kubernetes.js";
+import type { Options } from "./options.js";
+import type { Place } from "./place.js";
+import type { Placement } from "./placement.js";
+import type { Recipe } from "./recipe.js";
+import type { DisaggServer } from "./server.js";
+import type { Known } from "./setting.js";
+import type { Pair, Worker } from "./worker.js";
+
+export const DIALECT_IDS = [
+  "trtllm-worker",
+  "trtllm-serve",
+  "perf-sanity",
+  "perf-sanity-aggregated",
+  "srt-slurm",
+  "dynamo",
+  "test-db",
+  "waives",
+  "stages",
+] as const;
+export type DialectId = (typeof DIALECT_IDS)[number];
+
+export interface YamlFile {
+  readonly source: Source;
+  readonly parsed: Parsed;
+}
+
+/** The load that a file's own benchmark puts on the workers. */
+export interface Workload {
+  readonly inputLength: Known<number> | undefined;
+  readonly outputLength: Known<number> | undefined;
+  /** `nominal`: a dataset or a random range decides, so the lengths may never be reached. */
+  readonly lengths: "exact" | "nominal";
+  /** Each concurrency that is run. */
+  readonly concurrencies: Known<readonly number[]> | undefined;
+  /** Requests in all, over all concurrencies. */
+  readonly requests: number | undefined;
+  readonly generationOnly: boolean;
+  readonly dataset: Known<string> | undefined;
+  /** The client's name, where a server has several. */
+  readonly name: Known<string> | undefined;
+}
+
+/** A name that people read the content from, such as `ctx1_pp4_gen1_dep8_mtp1`. */
+export interface Label {
+  readonly kind: "file" | "server" | "recipe";
+  readonly text: string;
+  /** Undefined for a file name. */
+  readonly at: Place | undefined;
+}
+
+/** A path in a config that names another file of the project. */
+export interface FileReference {
+  readonly at: ScalarNode;
+  readonly key: string;
+  /** Absolute, and inside the project. */
+  readonly path: string;
+  readonly exists: boolean;
+}
+
+/** Everything that one job starts. A file may hold several. */
+export interface Deployment {
+  /** Set where a file holds several: the name of the job, server or Kubernetes object. */
+  readonly name: string | undefined;
+  readonly at: Place;
+  readonly layout: "disaggregated" | "aggregated" | "unknown";
+  readonly workers: readonly Worker[];
+  readonly workloads: readonly Workload[];
+  readonly labels: readonly Label[];
+  /** The format's own keys, around the workers. */
+  readonly launch: Options | undefined;
+  /** The variables of processes other than workers, by what the format calls them. */
+  readonly otherEnvironments: ReadonlyMap<string, Environment>;
+  /** Strings of `NAME=value` words. Their variables are in the environments too. */
+  readonly environmentStrings: readonly ScalarNode[];
+  readonly references: readonly FileReference[];
+  /** YAML that it reads from a string or from another file. */
+  readonly included: readonly Parsed[];
+  readonly placement: Placement | undefined;
+  /** What only some launchers have. */
+  readonly server: DisaggServer | undefined;
+  readonly recipe: Recipe | undefined;
+  readonly kubernetes: KubernetesGraph | undefined;
+}
+
+export function deploymentOf(parts: Pick<Deployment, "at" | "layout" | "workers"> & Partial<Deployment>): Deployment {
+  return {
+    name: undefined,
+    workloads: [],
+    labels: [],
+    launch: undefined,
+    otherEnvironments: new Map(),
+    environmentStrings: [],
+    references: [],
+    included: [],
+    placement: undefined,
+    server: undefined,
+    recipe: undefined,
+    kubernetes: undefined,
+    ...parts,
+  };
+}
+
+/** The workers that exchange KV cache. One with no instances has no peer. */
+export function pairsOf({ workers }: Deployment): Pair[] {
+  const running = workers.filter((worker) => worker.instances?.value !== 0);
+  return running
+    .filter((prefill) => prefill.role === "prefill")
+    .flatMap((prefill) =>
+      running
+        .filter((decode) => decode.role === "decode" && decode.engine === prefill.engine)
+        .map((decode) => ({ prefill, decode })),
+    );
+}
+
+export function peersOf(worker: Worker, deployment: Deployment): Worker[] {
+  return pairsOf(deployment).flatMap(({ prefill, decode }) => {
+    if (prefill === worker) return [decode];
+    return decode === worker ? [prefill] : [];
+  });
+}
+
+/** Every block that has a schema. */
+export function checkedBlocksOf({ launch, workers }: Deployment): Options[] {
+  return [launch, ...workers.flatMap((worker) => [worker.options, worker.expertTable])].filter(
+    (block) => block !== undefined,
+  );
+}

@@ -1,0 +1,72 @@
+import { variableIn } from "../environment.js";
+import type { Known, Setting } from "../setting.js";
+import type { Worker } from "../worker.js";
+
+export type Runtime = "CPP" | "PYTHON";
+
+export const BACKEND = "cache_transceiver_config.backend";
+export const RUNTIME = "cache_transceiver_config.transceiver_runtime";
+
+export const RUNTIME_KEY_SINCE = "1.3.0rc6";
+/** The earliest release in which an omitted runtime may follow the model. */
+export const MODEL_PICKS_RUNTIME_FROM = "1.3.0rc21";
+/** The earliest release in which the model's choice may apply to a backend other than NIXL. */
+export const MODEL_PICKS_FOR_ANY_BACKEND_FROM = "1.3.0rc25";
+export const PYTHON_IS_DEFAULT_FROM = "1.4.0rc1";
+const DEFAULT_MEANS_NIXL_FROM = "1.2.0rc3";
+
+/** TensorRT-LLM's KV cache transceiver, as one worker resolves it. */
+export interface Transceiver {
+  /** As it is written: it may be DEFAULT. */
+  readonly backend: Known<string>;
+  /** With DEFAULT resolved by the file's variables and the version; undefined if those do not settle it. */
+  readonly resolvedBackend: string | undefined;
+  readonly runtime: Setting;
+  /** The runtimes that the worker may end up with, by model or version. */
+  readonly possibleRuntimes: readonly Runtime[];
+  /** The only possible runtime, if there is just one. */
+  readonly resolvedRuntime: Runtime | undefined;
+}
+
+/** Undefined if the worker has none, or its backend is unknown. */
+export function transceiverOf(worker: Worker): Transceiver | undefined {
+  const backend = worker.engine === "trtllm" ? worker.options.text(BACKEND) : undefined;
+  if (!backend) return undefined;
+  const resolvedBackend = backend.value === "DEFAULT" ? resolveDefault(worker) : backend.value;
+  const runtime = worker.options.get(RUNTIME);
+  const possibleRuntimes = runtimesOf(worker, runtime, resolvedBackend);
+  const resolvedRuntime = possibleRuntimes.length === 1 ? possibleRuntimes[0] : undefined;
+  return { backend, resolvedBackend, runtime, possibleRuntimes, resolvedRuntime };
+}
+
+function resolveDefault({ environment, release }: Worker): string | undefined {
+  for (const backend of ["NIXL", "UCX", "MOONCAKE", "MPI"]) {
+    const variable = variableIn(environment, `TRTLLM_USE_${backend}_KVCACHE`);
+    if (variable && variable.value === undefined) return undefined;
+    if (variable?.value === "1") return backend;
+  }
+  return release.atLeast(DEFAULT_MEANS_NIXL_FROM) ? "NIXL" : undefined;
+}
+
+function runtimesOf({ options, release }: Worker, runtime: Setting, backend: string | undefined): Runtime[] {
+  if (runtime.entry) {
+    if (runtime.value === "CPP" || runtime.value === "PYTHON") return [runtime.value];
+    const isPipelined = options.flag("cache_transceiver_config.enable_pipelined_transfer")?.value;
+    if (runtime.value === null && isPipelined !== undefined) return [isPipelined ? "PYTHON" : "CPP"];
+    return ["CPP", "PYTHON"];
+  }
+  if (options.mayBeSet(RUNTIME)) return ["CPP", "PYTHON"];
+  if (release.atLeast(PYTHON_IS_DEFAULT_FROM)) return ["PYTHON"];
+  const isOtherBackend = backend !== undefined && backend !== "NIXL";
+  const modelDecidesFrom = isOtherBackend ? MODEL_PICKS_FOR_ANY_BACKEND_FROM : MODEL_PICKS_RUNTIME_FROM;
+  return release.before(modelDecidesFrom) ? ["CPP"] : ["CPP", "PYTHON"];
+}
+
+export function describeTransceiver(worker: Worker): string | null | undefined {
+  const transceiver = transceiverOf(worker);
+  if (!transceiver) return worker.options.get(BACKEND).value === null ? null : undefined;
+  const { backend, resolvedBackend, resolvedRuntime } = transceiver;
+  const open = worker.release.known ? "by model" : "by version";
+  const runtime = resolvedRuntime ? `${resolvedRuntime} runtime` : `runtime ${open}`;
+  return `${resolvedBackend ?? backend.value}, ${runtime}`;
+}

@@ -1,0 +1,50 @@
+import { isHole } from "../schema/convert.js";
+import { spanIn } from "../yaml/embedded.js";
+import { type Entry, type Node, pathOf, type ScalarNode } from "../yaml/tree.js";
+import type { Place } from "./place.js";
+
+export interface Variable {
+  readonly name: string;
+  /** Undefined if it comes from a secret or a template. */
+  readonly value: string | undefined;
+  readonly at: Place;
+  /** Set if the variable is a key of a map. */
+  readonly entry: Entry | undefined;
+}
+
+/** The variables that a file gives one process, weakest first. The cluster may set more. */
+export type Environment = readonly Variable[];
+
+export function variableIn(environment: Environment, name: string): Variable | undefined {
+  return environment.findLast((variable) => variable.name === name);
+}
+
+export function environmentFromMap(node: Node | undefined): Environment {
+  if (node?.kind !== "map") return [];
+  return [...node.entries].map(([name, entry]) => {
+    const value = entry.value.kind === "scalar" && !isHole(entry.value) ? entry.value.text : undefined;
+    return { name, value, at: entry, entry };
+  });
+}
+
+/** One word of a string such as `A=1 B=2`, split at white space as the perf harness splits it. */
+export interface EnvironmentWord {
+  readonly text: string;
+  readonly at: Place;
+}
+
+export function wordsOf(node: ScalarNode): EnvironmentWord[] {
+  const path = pathOf(node);
+  return [...node.text.matchAll(/\S+/g)].map(({ 0: text, index }) => ({
+    text,
+    at: { ...spanIn(node, index, index + text.length), path: `${path}.${text.split("=")[0]}` },
+  }));
+}
+
+export function environmentFromString(node: Node | undefined): Environment {
+  if (node?.kind !== "scalar" || node.type !== "str") return [];
+  return wordsOf(node).flatMap(({ text, at }) => {
+    const [, name, value] = /^["']?([^=]+)=["']?(.*?)["']?$/.exec(text) ?? [];
+    return name ? [{ name, value: value?.includes("$") ? undefined : value, at, entry: undefined }] : [];
+  });
+}

@@ -1,0 +1,4 @@
+/** What a DynamoGraphDeployment adds to its workers. */
+export interface KubernetesGraph {
+  readonly apiVersion: string;
+}

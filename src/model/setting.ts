@@ -1,0 +1,39 @@
+import type { Entry, Plain } from "../yaml/tree.js";
+import type { Place } from "./place.js";
+
+/** A value that the file, or a default, settles. */
+export interface Known<T> {
+  /** What to call it in a message: the dotted path, with a flag spelt as the file spells it. */
+  readonly name: string;
+  readonly origin: "written" | "default";
+  readonly value: T;
+  /** The value; for a default, the block that it would be written in. */
+  readonly at: Place;
+  readonly entry: Entry | undefined;
+}
+
+/** A template hole, an invalid value, or one that a launcher may supply. Rules stay silent on it. */
+export interface Unknown {
+  readonly name: string;
+  readonly origin: "unknown";
+  readonly value: undefined;
+  readonly at: Place;
+  readonly entry: Entry | undefined;
+}
+
+/** A block that is on has the value `{}`: read its keys by their own paths. */
+export type Setting = Known<Plain> | Unknown;
+
+/** A value that follows from others. It stands at the place of `from`. */
+export function derived<T>(from: Known<unknown>, value: T, name = from.name): Known<T> {
+  return { ...from, value, name };
+}
+
+export function implied<T>(name: string, value: T, at: Place): Known<T> {
+  return { name, origin: "default", value, at, entry: undefined };
+}
+
+/** The first of these that is written, as the place to report; else the first. */
+export function firstWritten<T extends Setting | Known<unknown>>(first: T, ...others: readonly (T | undefined)[]): T {
+  return [first, ...others].find((setting) => setting?.origin === "written") ?? first;
+}

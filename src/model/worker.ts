@@ -1,0 +1,49 @@
+import type { Release } from "../version/release.js";
+import type { Engine } from "../version/version.js";
+import type { Environment } from "./environment.js";
+import type { Flag } from "./flags.js";
+import type { Options } from "./options.js";
+import type { Place } from "./place.js";
+import type { Known } from "./setting.js";
+
+export const ROLES = ["prefill", "decode", "aggregated"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** One engine configuration, whatever the format calls it. It may run as several instances. */
+export interface Worker {
+  readonly engine: Engine;
+  /** Undefined for a stand-alone file whose name does not tell. */
+  readonly role: Role | undefined;
+  /** What messages call it: its role, or the name that the file gives it. */
+  readonly name: string;
+  readonly at: Place;
+  readonly options: Options;
+  /** The versions that it is judged by. */
+  readonly release: Release;
+  /** The versions that it runs on today: the same, but for `--target`. The safety of a fix is judged by these. */
+  readonly ownRelease: Release;
+  /** The container image or alias that the file names. */
+  readonly image: Known<string> | undefined;
+  readonly instances: Known<number> | undefined;
+  /** The GPUs that the launcher gives one instance. Undefined where it takes what the parallel sizes ask for. */
+  readonly gpus: Known<number> | undefined;
+  /** The nodes that one instance spans. */
+  readonly nodes: number | undefined;
+  readonly environment: Environment;
+  /** SGLang's or vLLM's flags as they are written, with those that never reach the engine. */
+  readonly flags: readonly Flag[];
+  /** The expert table that `moe_config.load_balancer` names, if that is a file of the project. */
+  readonly expertTable: Options | undefined;
+}
+
+export interface Pair {
+  readonly prefill: Worker;
+  readonly decode: Worker;
+}
+
+/** The worker as it runs today, whatever `--target` says. */
+export function asItRunsToday(worker: Worker): Worker {
+  if (worker.release.known?.origin !== "--target") return worker;
+  const options = worker.options.under(worker.ownRelease);
+  return { ...worker, options, release: options.release ?? worker.ownRelease };
+}

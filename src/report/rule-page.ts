@@ -1,0 +1,35 @@
+import { dedent, filesOf } from "../rules/prose.js";
+import type { ExampleFiles, Rule } from "../rules/rule.js";
+
+function exampleOf(title: string, example: ExampleFiles): string[] {
+  const blocks = filesOf(example).map(([path, text]) => {
+    const language = path.endsWith(".groovy") ? "groovy" : /\.ya?ml$/.test(path) ? "yaml" : "text";
+    return `${typeof example === "string" ? "" : `\`${path}\`:\n\n`}\`\`\`${language}\n${text}\`\`\``;
+  });
+  return [`## ${title}`, ...blocks];
+}
+
+/** A rule's explanation as Markdown, for `explain`, the docs and editors. `output` is what the bad example prints. */
+export function rulePage(rule: Rule, output?: string): string {
+  const { id, severity, summary, explanation, evidence, example, options = {}, fixable } = rule;
+  const optionLines = Object.entries(options).map(([name, schema]) => {
+    const choices = schema.enum ? ` One of ${schema.enum.map((value) => `\`${value}\``).join(", ")}.` : "";
+    const fallback = schema.default === undefined ? "" : ` Default: \`${JSON.stringify(schema.default)}\`.`;
+    return `- \`${name}\`: ${schema.description}${choices}${fallback}`;
+  });
+  const hasExample = example.bad !== "";
+  const sections = [
+    `# ${id}`,
+    `${summary}.`,
+    `Severity: ${severity}.${fixable ? " Has a fix." : ""}`,
+    dedent(explanation).trimEnd(),
+    ...(optionLines.length > 0 ? ["## Options", optionLines.join("\n")] : []),
+    ...(hasExample
+      ? exampleOf(example.target ? `Reported, with \`--target ${example.target}\`` : "Reported", example.bad)
+      : []),
+    ...(output ? [`\`\`\`text\n${output}\n\`\`\``] : []),
+    ...(hasExample ? exampleOf("Accepted", example.good) : []),
+    ...(evidence.length > 0 ? ["## Evidence", evidence.map((source) => `- ${source}`).join("\n")] : []),
+  ];
+  return `${sections.join("\n\n")}\n`;
+}

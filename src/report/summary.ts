@@ -1,0 +1,59 @@
+import type { Diagnostic } from "../lint/diagnostic.js";
+import type { Run, Skipped } from "../lint/lint.js";
+import { displayPath } from "../lint/result.js";
+import type { Severity } from "../rules/rule.js";
+import { countOf, listOf } from "../rules/wording.js";
+import type { PrettyOptions } from "./pretty.js";
+import { printable } from "./text.js";
+
+/** With more findings than fit a screen, a count by rule helps to see what is going on. */
+const TABLE_FROM = 10;
+
+const SKIP_REASONS: Readonly<Record<Skipped["reason"], string>> = {
+  unrecognised: "not a format that disagg-lint recognises; --dialect ID reads it as one",
+  template: "an unrendered template; render it and pipe the result to disagg-lint -",
+  ignored: "the settings ignore it",
+};
+
+export function skipLines({ skipped }: Run, cwd: string): string[] {
+  return skipped.map(({ path, reason }) => `Skipped ${printable(displayPath(path, cwd))}: ${SKIP_REASONS[reason]}.`);
+}
+
+function tableOf(shown: readonly Diagnostic[], { palette }: PrettyOptions): string[] {
+  const rows = new Map<string, { severity: Severity; rule: string; count: number }>();
+  for (const { severity, rule } of shown) {
+    const row = rows.get(`${severity} ${rule}`) ?? { severity, rule, count: 0 };
+    rows.set(`${severity} ${rule}`, { ...row, count: row.count + 1 });
+  }
+  return [...rows.values()]
+    .sort((a, b) => Number(b.severity === "error") - Number(a.severity === "error") || b.count - a.count)
+    .map(
+      ({ severity, rule, count }) =>
+        `${String(count).padStart(6)}  ${palette[severity](severity.padEnd(7))}  ${printable(rule)}`,
+    );
+}
+
+function fixLine(shown: readonly Diagnostic[]): string[] {
+  const safe = shown.filter(({ fix }) => fix?.safe).length;
+  const unsafe = shown.filter(({ fix }) => fix && !fix.safe).length;
+  const ways = [safe > 0 && `${safe} with --fix`, unsafe > 0 && `${unsafe} with --fix --unsafe-fixes`];
+  return safe + unsafe > 0 ? [`Fixable: ${ways.filter(Boolean).join(", and ")} (--diff shows the changes).`] : [];
+}
+
+export function summaryOf(run: Run, options: PrettyOptions): string[] {
+  const { cwd, palette, verbose } = options;
+  const shown = run.diagnostics.filter(({ severity }) => verbose || severity !== "info");
+  const count = (wanted: Severity): number => run.diagnostics.filter(({ severity }) => severity === wanted).length;
+  const found = (["error", "warning"] as const)
+    .filter((severity) => count(severity) > 0)
+    .map((severity) => palette[severity](countOf(count(severity), severity)));
+  const infos = count("info") > 0 ? `, and ${count("info")} info${verbose ? "" : " (see --verbose)"}` : "";
+  const verdict = found.length > 0 ? listOf(found, "and") : "no errors or warnings";
+  return [
+    ...(shown.length >= TABLE_FROM ? [...tableOf(shown, options), ""] : []),
+    `Checked ${countOf(run.files.length, "file")}: ${verdict}${infos}.`,
+    ...fixLine(shown),
+    ...skipLines(run, cwd),
+    ...run.notes.flatMap((note) => note.split("\n")).map(printable),
+  ];
+}

@@ -1,0 +1,3 @@
+import type { RuleFamily } from "../rule.js";
+
+export const pairRules: RuleFamily = { title: "Prefill against decode", rules: [] };

@@ -1,0 +1,77 @@
+import type { Deployment, DialectId, YamlFile } from "../model/deployment.js";
+import type { Place } from "../model/place.js";
+import type { Suite } from "../model/suite/suite.js";
+import type { Pair, Worker } from "../model/worker.js";
+import type { JsonSchema } from "../schema/json-schema.js";
+import type { Engine } from "../version/version.js";
+import type { Edit } from "../yaml/edit.js";
+import type { Plain } from "../yaml/tree.js";
+
+export const SEVERITIES = ["info", "warning", "error"] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export interface ProposedFix {
+  readonly description: string;
+  /** True only if it keeps what the file does on its own version, or follows the user's stated policy. */
+  readonly safe: boolean;
+  /** Undefined if the text cannot be edited there. The finding then has no fix. */
+  readonly edits: readonly Edit[] | undefined;
+}
+
+export interface Report {
+  readonly at: Place;
+  /** What is wrong, with the key and its values. It stands alone, and has no final full stop. */
+  readonly message: string;
+  /** What will happen, and what to do. Whole sentences. */
+  readonly help: string;
+  /** Only if it is below the rule's. */
+  readonly severity?: Severity | undefined;
+  /** A word or two to print beside the underline. */
+  readonly label?: string | undefined;
+  readonly related?: readonly { readonly at: Place; readonly message: string }[] | undefined;
+  readonly fix?: ProposedFix | undefined;
+}
+
+export interface RuleContext {
+  /** The same message at the same place counts once, so an aliased block or a shared base is reported once. */
+  report(report: Report): void;
+  /** What the user set for the rule's options, else their defaults. */
+  readonly options: Readonly<Record<string, Plain | undefined>>;
+}
+
+export interface DeploymentContext extends RuleContext {
+  readonly deployment: Deployment;
+}
+
+/** The text of `config.yaml`, or several files by their paths. */
+export type ExampleFiles = string | Readonly<Record<string, string>>;
+
+export interface Rule {
+  readonly id: string;
+  /** The highest that it reports. */
+  readonly severity: Severity;
+  /** One line: what it finds. */
+  readonly summary: string;
+  /** Markdown paragraphs: why it matters, when it is less severe or silent, and what its fix does. */
+  readonly explanation: string;
+  /** Upstream's file, symbol and version, or a pull request. */
+  readonly evidence: readonly string[];
+  /** Tests run both: the rule fires on `bad`, and `good` gets no warning or error from any rule. */
+  readonly example: { readonly bad: ExampleFiles; readonly good: ExampleFiles; readonly target?: string };
+  readonly options?: Readonly<Record<string, JsonSchema>>;
+  /** Set if some findings have a fix. */
+  readonly fixable?: true;
+  /** Limits `worker` and `pair` to these engines. */
+  readonly engines?: readonly Engine[];
+
+  file?(file: YamlFile & { readonly dialect: DialectId }, context: RuleContext): void;
+  deployment?(deployment: Deployment, context: RuleContext): void;
+  worker?(worker: Worker, context: DeploymentContext): void;
+  pair?(pair: Pair, context: DeploymentContext): void;
+  suite?(suite: Suite, context: RuleContext): void;
+}
+
+export interface RuleFamily {
+  readonly title: string;
+  readonly rules: readonly Rule[];
+}

@@ -1,0 +1,41 @@
+import type { Rule } from "../rule.js";
+import { onFaults } from "./every-fault.js";
+import { adviceFor, migrationOf, subjectOf } from "./migration.js";
+
+export const deprecatedKey: Rule = {
+  id: "deprecated-key",
+  severity: "info",
+  summary: "A key or value still loads, but is deprecated",
+  explanation: `
+    Upstream has announced that it goes away. It is reported only where the version is known to have its successor:
+    \`max_draft_len\` in place of \`num_nextn_predict_layers\`, for one, is silently ignored by older releases.
+
+    The fix renames the key. It is safe if the file's own version already takes the old name for the new one.`,
+  evidence: [
+    "TensorRT-LLM `llmapi/llm_args.py` (1.3 and 1.4)",
+    "NVIDIA/TensorRT-LLM#12341 deprecates `num_nextn_predict_layers`",
+  ],
+  example: {
+    target: "trtllm@1.4",
+    bad: `
+      speculative_config:
+        decoding_type: MTP
+        num_nextn_predict_layers: 3`,
+    good: `
+      speculative_config:
+        decoding_type: MTP
+        max_draft_len: 3`,
+  },
+  fixable: true,
+  ...onFaults({
+    deprecated(fault, context) {
+      const successor = fault.history["x-renamed-to"];
+      return {
+        at: fault.value === undefined ? fault.entry.key : fault.entry.value,
+        message: `${subjectOf(fault)} is deprecated${successor ? ` in favour of ${successor}` : ""}`,
+        help: `It still loads, but a later release may refuse it. ${adviceFor(fault)}`,
+        fix: migrationOf(fault, context),
+      };
+    },
+  }),
+};

@@ -1,0 +1,47 @@
+import { checkedBlocksOf, type Deployment } from "../../model/deployment.js";
+import type { Options } from "../../model/options.js";
+import type { Worker } from "../../model/worker.js";
+import type { SchemaFault } from "../../schema/faults.js";
+import type { Report, Rule } from "../rule.js";
+
+export interface FaultContext {
+  readonly options: Options;
+  /** Undefined for the format's own keys. */
+  readonly worker: Worker | undefined;
+  readonly deployment: Deployment;
+}
+
+type Reporters = {
+  readonly [Kind in SchemaFault["kind"]]?: (
+    fault: SchemaFault & { readonly kind: Kind },
+    context: FaultContext,
+  ) => Report | undefined;
+};
+
+/** A hook that words the schema faults of some kinds, in every block of a deployment. */
+export function onFaults(reporters: Reporters): Pick<Rule, "deployment"> {
+  return {
+    deployment(deployment, { report }) {
+      for (const options of checkedBlocksOf(deployment)) {
+        for (const fault of options.faults) {
+          const reporter = reporters[fault.kind] as ((fault: SchemaFault, context: FaultContext) => Report) | undefined;
+          const found = reporter?.(fault, {
+            options,
+            worker: deployment.workers.find((worker) => worker.options === options),
+            deployment,
+          });
+          if (found) report(found);
+        }
+      }
+    },
+  };
+}
+
+/** Who reads the block, for "... refuses it". */
+export function readerOf({ options, deployment }: FaultContext): string {
+  return options.release?.title ?? (deployment.recipe ? "srt-slurm" : "The loader");
+}
+
+export function lastStep(path: string): string {
+  return path.slice(path.lastIndexOf(".") + 1);
+}

@@ -1,0 +1,59 @@
+import type { JsonSchema, JsonType } from "../../schema/json-schema.js";
+import { lookUp } from "../../schema/json-schema.js";
+import type { Shape } from "../../schema/shape.js";
+import type { Release } from "../../version/release.js";
+import { countOf, listOf, show } from "../wording.js";
+
+const TYPE_NAMES: Readonly<Record<JsonType, string>> = {
+  null: "null",
+  boolean: "true or false",
+  integer: "a whole number",
+  number: "a number",
+  string: "text",
+  array: "a list",
+  object: "a map",
+};
+
+/** The values that a key takes, without those that the release lacks or that are on their way out. */
+export function currentChoices(shape: Shape, release: Release | undefined): string[] {
+  return shape.choices.map(String).filter((choice) => {
+    const history = lookUp(shape.schema["x-values"], choice);
+    const since = history?.["x-since"];
+    const removed = history?.["x-removed"];
+    return !(since && release?.before(since)) && !(removed && !release?.before(removed));
+  });
+}
+
+function rangeOf({ minimum, maximum, exclusiveMinimum, exclusiveMaximum }: JsonSchema): string {
+  if (minimum !== undefined && maximum !== undefined) return `from ${minimum} to ${maximum}`;
+  const bounds = [
+    minimum !== undefined && `at least ${minimum}`,
+    exclusiveMinimum !== undefined && `above ${exclusiveMinimum}`,
+    maximum !== undefined && `at most ${maximum}`,
+    exclusiveMaximum !== undefined && `below ${exclusiveMaximum}`,
+  ];
+  return bounds.filter(Boolean).join(" and ");
+}
+
+/** What a value must be, to finish "must be ...". `keyword` is the one that it breaks. */
+export function expectationOf(shape: Shape, keyword: string, release: Release | undefined): string {
+  const { schema, types } = shape;
+  if (schema.enum || keyword === "enum") return listOf(currentChoices(shape, release).map(show), "or");
+  switch (keyword) {
+    case "type":
+      return listOf(
+        types.filter((type) => type !== "null" || types.length === 1).map((type) => TYPE_NAMES[type]),
+        "or",
+      );
+    case "pattern":
+      return schema["x-expects"] ?? `text that matches ${schema.pattern}`;
+    case "minLength":
+      return "text that is not empty";
+    case "minItems":
+      return `a list of at least ${countOf(schema.minItems ?? 1, "item")}`;
+    case "maxItems":
+      return `a list of at most ${countOf(schema.maxItems ?? 1, "item")}`;
+    default:
+      return rangeOf(schema);
+  }
+}

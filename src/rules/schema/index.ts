@@ -1,0 +1,12 @@
+import type { RuleFamily } from "../rule.js";
+import { deprecatedKey } from "./deprecated-key.js";
+import { invalidValue } from "./invalid-value.js";
+import { keyTooNew } from "./key-too-new.js";
+import { missingKey } from "./missing-key.js";
+import { removedKey } from "./removed-key.js";
+import { unknownKey } from "./unknown-key.js";
+
+export const schemaRules: RuleFamily = {
+  title: "Keys and values",
+  rules: [unknownKey, invalidValue, missingKey, removedKey, deprecatedKey, keyTooNew],
+};

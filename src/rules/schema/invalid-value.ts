@@ -1,0 +1,113 @@
+import { valuePlace } from "../../model/place.js";
+import { isSecretName } from "../../model/secrets.js";
+import { isBlank } from "../../schema/convert.js";
+import type { InvalidValue } from "../../schema/faults.js";
+import { closest } from "../../schema/spelling.js";
+import { quoteValue, setValue } from "../../yaml/edit.js";
+import type { ScalarNode } from "../../yaml/tree.js";
+import type { ProposedFix, Report, Rule } from "../rule.js";
+import { show } from "../wording.js";
+import { type FaultContext, lastStep, onFaults, readerOf } from "./every-fault.js";
+import { currentChoices, expectationOf } from "./expectation.js";
+import { isNone } from "./traps.js";
+
+interface Remedy {
+  readonly advice: string;
+  readonly fix?: ProposedFix | undefined;
+}
+
+function isSecret({ shape, path }: InvalidValue): boolean {
+  return shape.schema["x-secret"] === true || isSecretName(lastStep(path));
+}
+
+function describe(fault: InvalidValue): string {
+  const { node, keyword } = fault;
+  if (node.kind === "map") return "a map";
+  if (node.kind === "seq") return node.items.length === 0 ? "an empty list" : "a list";
+  if (node.value === null) return isBlank(node) ? "blank" : "null";
+  if (isSecret(fault)) return node.type === "str" ? "other text" : node.type === "bool" ? "a boolean" : "a number";
+  if (keyword !== "type") return node.type === "str" ? show(node.text) : node.text;
+  if (node.type === "str") return `the text ${JSON.stringify(node.text.slice(0, 80))}`;
+  if (node.type === "timestamp") return `the date ${node.text}`;
+  const reading = `the ${node.type === "bool" ? "boolean" : "number"} ${node.value}`;
+  return String(node.value) === node.text ? reading : `${node.text}, which YAML reads as ${reading}`;
+}
+
+function remedyFor(node: ScalarNode, fault: InvalidValue, { options }: FaultContext): Remedy | undefined {
+  const { entry, shape } = fault;
+  const write = (value: string | number | null, advice = `Write ${show(value)}.`): Remedy => ({
+    advice,
+    fix: entry && { description: `Write ${show(value)}`, safe: false, edits: setValue(entry, value) },
+  });
+  if (node.value === null) return { advice: "Give it a value, or remove the key." };
+  if (isNone(node)) {
+    const trap = "YAML reads None as text; its null is spelt null.";
+    return shape.types.includes("null") ? write(null, trap) : { advice: `${trap} Remove the key to get the default.` };
+  }
+  if (node.type !== "str" && node.style === "plain" && !shape.refusal(node.text) && fault.keyword !== "enum") {
+    // Quotes keep the text that the user sees, in a file that does not load without them.
+    return {
+      advice: "Put it in quotes.",
+      fix: entry && { description: "Add quotes", safe: true, edits: quoteValue(entry) },
+    };
+  }
+  if (shape.types.includes("integer") && /^\d+(\.\d+)?e\+?\d$/i.test(node.text) && !shape.refusal(Number(node.text))) {
+    return write(Number(node.text));
+  }
+  const meant = isSecret(fault) ? undefined : closest(node.text, currentChoices(shape, options.release));
+  return meant === undefined ? undefined : write(meant, `Did you mean ${meant}?`);
+}
+
+function reportOf(fault: InvalidValue, context: FaultContext): Report {
+  const { node, entry, shape, keyword, path } = fault;
+  const remedy = node.kind === "scalar" ? remedyFor(node, fault, context) : undefined;
+  // A script that reads plain values takes any of them for a switch or a label.
+  const isTolerated =
+    shape.loader === "python" &&
+    keyword === "type" &&
+    !shape.schema.enum &&
+    shape.types.every((type) => type === "boolean" || type === "string" || type === "null");
+  const consequence = isTolerated
+    ? "The script does not check it, and may read it in a way that you do not expect."
+    : shape.loader === "python" || (shape.loader === "marshmallow" && !shape.schema.enum && keyword === "enum")
+      ? "The job fails on it, or runs without it."
+      : `${readerOf(context)} refuses it at start-up.`;
+  const name = shape.loader === "argparse" && entry ? entry.name : path || "the file";
+  return {
+    at: entry ? valuePlace(entry) : node,
+    severity: isTolerated ? "warning" : undefined,
+    message: `${name} must be ${expectationOf(shape, keyword, context.options.release)}, but is ${describe(fault)}`,
+    help: remedy ? `${consequence} ${remedy.advice}` : consequence,
+    fix: remedy?.fix,
+  };
+}
+
+export const invalidValue: Rule = {
+  id: "invalid-value",
+  severity: "error",
+  summary: "A value has the wrong type, is out of range, or is not one of the choices",
+  explanation: `
+    Values are judged as the real loader judges them: first PyYAML, then pydantic's lax mode, srt-slurm's schema or
+    argparse. So \`"8"\` is a valid integer and \`1e-5\` a valid float, while \`1e3\` is no integer, \`None\` is text,
+    \`off\` is a boolean and \`4:00:00\` is a number. Choices are case-sensitive, except where upstream ignores case.
+    A template hole such as \`\${TP}\`, \`{tp}\` or \`<partition>\` is unknown, not wrong.
+
+    It is a warning where a script reads the value without checking it. The fix that adds quotes is safe. One that
+    writes another value needs \`--unsafe-fixes\`.`,
+  evidence: [
+    "TensorRT-LLM `llmapi/llm_args.py`, `TorchLlmArgs` (1.0 to 1.4), read by pydantic 2 in lax mode",
+    "srt-slurm `core/schema.py` (v1.0.68), read by marshmallow 3",
+  ],
+  example: {
+    bad: `
+      max_seq_len: None
+      cache_transceiver_config:
+        backend: default`,
+    good: `
+      max_seq_len: null
+      cache_transceiver_config:
+        backend: DEFAULT`,
+  },
+  fixable: true,
+  ...onFaults({ "invalid-value": reportOf }),
+};

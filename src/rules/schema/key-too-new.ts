@@ -1,0 +1,37 @@
+import type { Rule } from "../rule.js";
+import { onFaults, readerOf } from "./every-fault.js";
+import { subjectOf } from "./migration.js";
+
+export const keyTooNew: Rule = {
+  id: "key-too-new",
+  severity: "error",
+  summary: "A key or value came after the engine's version",
+  explanation: `
+    An older engine refuses a key that it does not have yet. This is reported only for keys whose first release is
+    proven, such as \`transceiver_runtime\`. It is what a file shows after a migration until its image is raised.`,
+  evidence: [
+    "NVIDIA/TensorRT-LLM#11136 adds `transceiver_runtime` (1.3.0rc6)",
+    "TensorRT-LLM's release notes for 1.3 and 1.4",
+  ],
+  example: {
+    target: "trtllm@1.2.0rc6",
+    bad: `
+      cache_transceiver_config:
+        backend: NIXL
+        transceiver_runtime: CPP`,
+    good: `
+      cache_transceiver_config:
+        backend: NIXL`,
+  },
+  ...onFaults({
+    "too-new"(fault, context) {
+      const { release } = context.options;
+      const clash = release?.known ? `this worker runs ${release.known.version}` : "other keys here were gone by then";
+      return {
+        at: fault.value === undefined ? fault.entry.key : fault.entry.value,
+        message: `${subjectOf(fault)} needs ${fault.history["x-since"]} or later, but ${clash}`,
+        help: `${readerOf(context)} refuses it at start-up. Raise the image, or remove it.`,
+      };
+    },
+  }),
+};

@@ -1,0 +1,44 @@
+import { asItRunsToday } from "../../model/worker.js";
+import type { OutOfDate } from "../../schema/faults.js";
+import { moveEntry, removeEntry, renameKey, setValue } from "../../yaml/edit.js";
+import { toPlain } from "../../yaml/tree.js";
+import type { ProposedFix } from "../rule.js";
+import { show } from "../wording.js";
+import { type FaultContext, lastStep } from "./every-fault.js";
+
+export function subjectOf({ path, value }: OutOfDate): string {
+  return value === undefined ? path : `${path}: ${show(value)}`;
+}
+
+export function adviceFor({ history }: OutOfDate): string {
+  const successor = history["x-renamed-to"];
+  return history["x-instead"] ?? (successor ? `Write ${successor} instead.` : "Remove it.");
+}
+
+/** Renaming keeps what the file does only if its own version already takes the old name for the new one. */
+function isAliasToday({ kind, path }: OutOfDate, { worker }: FaultContext): boolean {
+  const faults = kind === "deprecated" && worker ? asItRunsToday(worker).options.faults : [];
+  return faults.some((fault) => fault.kind === "deprecated" && fault.path === path);
+}
+
+export function migrationOf(fault: OutOfDate, context: FaultContext): ProposedFix | undefined {
+  const { entry, path, value, history } = fault;
+  const { options } = context;
+  const successor = history["x-renamed-to"];
+  const removal = { description: `Remove ${entry.name}`, safe: false, edits: removeEntry(entry) };
+  if (!successor) return value === undefined && history["x-droppable"] ? removal : undefined;
+  // Another value, such as Eagle3 for Eagle, may run differently.
+  if (value !== undefined) return { description: `Write ${successor}`, safe: false, edits: setValue(entry, successor) };
+  const safe = isAliasToday(fault, context);
+  const existing = options.entry(successor);
+  if (existing) {
+    const agrees = JSON.stringify(toPlain(existing.value)) === JSON.stringify(toPlain(entry.value));
+    return agrees ? { ...removal, safe } : undefined;
+  }
+  const name = lastStep(successor);
+  if (successor === path.slice(0, -entry.name.length) + name) {
+    return { description: `Rename to ${name}`, safe, edits: renameKey(entry, name) };
+  }
+  const edits = options.map && moveEntry(entry, options.map, successor.split("."));
+  return { description: `Move it to ${successor}`, safe, edits };
+}

@@ -1,0 +1,33 @@
+import type { Rule } from "../rule.js";
+import { onFaults } from "./every-fault.js";
+
+export const missingKey: Rule = {
+  id: "missing-key",
+  severity: "error",
+  summary: "A required key is missing",
+  explanation: `
+    Some keys have no default, so the loader stops without them. If the key is there but misspelt,
+    \`unknown-key\` reports that instead.`,
+  evidence: [
+    "TensorRT-LLM `llmapi/llm_args.py`, `SpeculativeConfig` (1.0 to 1.4)",
+    "srt-slurm `core/schema.py` (v1.0.68)",
+  ],
+  example: {
+    bad: `
+      enable_attention_dp: true
+      speculative_config:
+        max_draft_len: 1`,
+    good: `
+      enable_attention_dp: true
+      speculative_config:
+        decoding_type: MTP
+        max_draft_len: 1`,
+  },
+  ...onFaults({
+    "missing-key": ({ path, holder, shape }) => ({
+      at: holder,
+      message: `the required key ${path} is missing`,
+      help: `The job does not start without it. ${shape.schema.description?.replace(/\.?$/, ".") ?? "Add it."}`,
+    }),
+  }),
+};

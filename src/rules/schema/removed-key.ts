@@ -1,0 +1,46 @@
+import type { OutOfDate } from "../../schema/faults.js";
+import type { Report, Rule } from "../rule.js";
+import { type FaultContext, onFaults, readerOf } from "./every-fault.js";
+import { adviceFor, migrationOf, subjectOf } from "./migration.js";
+
+function reportOf(fault: OutOfDate, context: FaultContext): Report {
+  const { "x-removed": removed, "x-renamed-to": successor } = fault.history;
+  const { release } = context.options;
+  const where = removed && release?.known ? `in ${release.title}` : `in any supported ${release?.title ?? "version"}`;
+  const gone =
+    removed && !release?.known ? `is gone by ${removed}, but other keys here are newer` : `no longer exists ${where}`;
+  return {
+    at: fault.value === undefined ? fault.entry.key : fault.entry.value,
+    message: `${subjectOf(fault)} ${gone}${successor ? `; it is now ${successor}` : ""}`,
+    help: `${readerOf(context)} refuses it at start-up. ${adviceFor(fault)}`,
+    fix: migrationOf(fault, context),
+  };
+}
+
+export const removedKey: Rule = {
+  id: "removed-key",
+  severity: "error",
+  summary: "A key or value was renamed or removed in the engine's version",
+  explanation: `
+    TensorRT-LLM drops old keys and values without a grace period, and then refuses them. With the version unknown,
+    only what no release since 1.0.0 accepts is reported. Run with \`--target\` to see what an upgrade breaks.
+
+    The fix renames or moves a key whose value carries over, and removes one that has no successor and no longer
+    matters. It needs \`--unsafe-fixes\`, since the result may not load on the file's own version.`,
+  evidence: [
+    "TensorRT-LLM `llmapi/llm_args.py`, compared across 1.0 to 1.4",
+    "NVIDIA/TensorRT-LLM#4890 and #5014 move the backend and CUDA graph keys; #17797 removes `WIDEEP`",
+  ],
+  example: {
+    bad: `
+      kv_cache_dtype: fp8
+      kv_cache_config:
+        enable_block_reuse: false`,
+    good: `
+      kv_cache_config:
+        enable_block_reuse: false
+        dtype: fp8`,
+  },
+  fixable: true,
+  ...onFaults({ removed: reportOf }),
+};

@@ -1,0 +1,127 @@
+import { resolveFlag } from "../../model/flags.js";
+import type { UnknownKey, WrongVariant } from "../../schema/faults.js";
+import { workerShape } from "../../schema/shape.js";
+import { ENGINE_TITLES, ENGINES } from "../../version/version.js";
+import { moveEntry, renameKey } from "../../yaml/edit.js";
+import type { Report, Rule } from "../rule.js";
+import { listOf, show } from "../wording.js";
+import { type FaultContext, lastStep, onFaults, readerOf } from "./every-fault.js";
+
+const DECLARE_IT = "list it under known-keys in .disagg-lint.yaml";
+
+function isRefused({ shape }: UnknownKey): boolean {
+  return shape.refusesUnknownKeys || shape.loader === "argparse";
+}
+
+function consequenceOf(fault: UnknownKey, context: FaultContext): string {
+  return isRefused(fault) ? `${readerOf(context)} refuses it at start-up.` : "Nothing reads it, so its value is lost.";
+}
+
+function nounOf({ shape }: UnknownKey): string {
+  return shape.loader === "argparse" ? "flag" : "key";
+}
+
+function misspelt(fault: UnknownKey, context: FaultContext): Report {
+  const { entry, map, path, meant } = fault;
+  const name = lastStep(meant[0] ?? "");
+  const isTaken = map.entries.has(name);
+  return {
+    at: entry.key,
+    message: `unknown ${nounOf(fault)} ${show(path)}; did you mean ${name}?`,
+    help: `${consequenceOf(fault, context)} ${isTaken ? `${name} is set too, so keep one of the two` : `Write ${name}`}.`,
+    fix: { description: `Rename to ${name}`, safe: false, edits: isTaken ? undefined : renameKey(entry, name) },
+  };
+}
+
+function misplaced(fault: UnknownKey, context: FaultContext): Report {
+  const { entry, path, meant } = fault;
+  const { options } = context;
+  const homes = meant.map((home) =>
+    home.includes(".") ? `under ${home.slice(0, home.lastIndexOf("."))}` : "at the top level",
+  );
+  const [home = ""] = meant;
+  const root = meant.length === 1 && !options.entry(home) ? options.map : undefined;
+  return {
+    at: entry.key,
+    message: `${show(path)} is at the wrong depth: ${entry.name} belongs ${listOf(homes, "or")}`,
+    help: `${consequenceOf(fault, context)} Move it, or check its indent.`,
+    fix: { description: `Move it ${homes[0]}`, safe: false, edits: root && moveEntry(entry, root, home.split(".")) },
+  };
+}
+
+/** The engine that has a flag or key of exactly this name, if the worker's own does not. */
+function otherEngineOf({ entry, path }: UnknownKey, { worker }: FaultContext): string | undefined {
+  if (!worker || path !== entry.name) return undefined;
+  const typed = entry.name.replaceAll("_", "-");
+  const owners = ENGINES.filter((engine) => engine !== worker.engine).filter((engine) => {
+    const shape = workerShape(engine);
+    if (engine === "trtllm") return shape.property(typed.replaceAll("-", "_")) !== undefined;
+    const { name = "", negated } = resolveFlag(typed, shape);
+    return negated || name === typed || shape.property(name)?.schema["x-aliases"]?.includes(typed);
+  });
+  const titles = owners.map((engine) => ENGINE_TITLES[engine]);
+  return titles.length > 0 ? listOf(titles, "and") : undefined;
+}
+
+function unlisted(fault: UnknownKey, context: FaultContext): Report {
+  const { entry, path, shape } = fault;
+  const { release } = context.options;
+  const isCovered = release?.known && context.options.shape.schema["x-covers"]?.includes(release.known.version);
+  const owner = otherEngineOf(fault, context);
+  const ofOwner = owner && context.worker && `: it belongs to ${owner}, not ${ENGINE_TITLES[context.worker.engine]}`;
+  const doubt = `Unless it is newer than this linter or comes from a fork, ${readerOf(context).replace(/^The/, "the")} refuses it at start-up.`;
+  const severity = isCovered && isRefused(fault) ? "error" : shape.loader === "argparse" && !owner ? "info" : "warning";
+  return {
+    at: entry.key,
+    severity,
+    message: `unknown ${nounOf(fault)} ${show(path)}${ofOwner ?? ""}`,
+    help: `${isRefused(fault) && !isCovered ? doubt : consequenceOf(fault, context)} Remove it, or ${DECLARE_IT}.`,
+  };
+}
+
+function ofAnotherVariant(fault: WrongVariant, context: FaultContext): Report {
+  const { entry, path, discriminator, variant, onlyFor } = fault;
+  return {
+    at: entry.key,
+    message: `${path} is not a key for ${discriminator} ${show(variant)}, only for ${listOf(onlyFor, "and")}`,
+    help: `${readerOf(context)} refuses it at start-up. Remove it, or change ${discriminator}.`,
+  };
+}
+
+export const unknownKey: Rule = {
+  id: "unknown-key",
+  severity: "error",
+  summary: "A key or flag is misspelt, at the wrong depth, or not known",
+  explanation: `
+    TensorRT-LLM and srt-slurm refuse unknown keys, and SGLang and vLLM unknown flags, once the job has its nodes.
+    The perf harness ignores them, so that a typo silently takes the default.
+
+    A near miss of a known name, a known key at the wrong depth, and a key of another variant (another
+    \`decoding_type\` or \`backend.type\`) are errors. Upstream adds keys every few weeks, so any other unknown key is an
+    error only on a version that our schema covers exactly, and a warning elsewhere. An unknown SGLang or vLLM flag
+    is info, or a warning if it is another engine's. The settings \`known-keys\` and \`trtllm-schema\` teach the linter
+    new keys.
+
+    The fix renames or moves the key. It needs \`--unsafe-fixes\`.`,
+  evidence: [
+    "TensorRT-LLM `llmapi/llm_args.py`, `StrictBaseModel` (1.0.0 on)",
+    "srt-slurm `core/schema.py` (v1.0.68)",
+    "TensorRT-LLM `tests/integration/defs/perf/test_perf_sanity.py`, `_parse_disagg_config_file`",
+  ],
+  example: {
+    bad: `
+      kv_cache_config:
+        free_gpu_memory_fration: 0.8
+      enable_block_reuse: false`,
+    good: `
+      kv_cache_config:
+        free_gpu_memory_fraction: 0.8
+        enable_block_reuse: false`,
+  },
+  fixable: true,
+  ...onFaults({
+    "unknown-key": (fault, context) =>
+      ({ spelling: misspelt, depth: misplaced, unlisted })[fault.cause](fault, context),
+    "wrong-variant": ofAnotherVariant,
+  }),
+};

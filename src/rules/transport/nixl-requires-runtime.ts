@@ -1,0 +1,90 @@
+import { type Deployment, peersOf } from "../../model/deployment.js";
+import {
+  MODEL_PICKS_RUNTIME_FROM,
+  PYTHON_IS_DEFAULT_FROM,
+  RUNTIME,
+  RUNTIME_KEY_SINCE,
+  transceiverOf,
+} from "../../model/engines/transceiver.js";
+import { asItRunsToday, type Worker } from "../../model/worker.js";
+import type { Release } from "../../version/release.js";
+import { setIn } from "../../yaml/edit.js";
+import type { Plain } from "../../yaml/tree.js";
+import type { ProposedFix, Rule } from "../rule.js";
+
+function meaningOfOmission(release: Release): string {
+  const history = "C++ up to 1.3.0rc20, depends on the model in later 1.3, and means Python from 1.4";
+  if (!release.known) return `Left out, it means ${history}.`;
+  const here = release.before(MODEL_PICKS_RUNTIME_FROM)
+    ? "the C++ runtime"
+    : release.atLeast(PYTHON_IS_DEFAULT_FROM)
+      ? "the Python runtime"
+      : "the runtime that the model prefers";
+  return `${release.title} picks ${here}, but the omission means ${history}.`;
+}
+
+function fixFor(worker: Worker, deployment: Deployment, configured: Plain | undefined): ProposedFix | undefined {
+  const { map } = worker.options;
+  const ofPeer = peersOf(worker, deployment).find((peer) => peer.options.written(RUNTIME));
+  const runtime = configured ?? ofPeer?.options.written(RUNTIME)?.value ?? "PYTHON";
+  const today = asItRunsToday(worker);
+  const keepsRuntime = transceiverOf(today)?.resolvedRuntime === runtime;
+  return (
+    map && {
+      description: `Add transceiver_runtime: ${runtime}`,
+      // Under --target, the file's own version may not have the key yet.
+      safe: (configured !== undefined || keepsRuntime) && !today.release.before(RUNTIME_KEY_SINCE),
+      edits: setIn(map, RUNTIME.split("."), runtime, transceiverOf(worker)?.backend.entry),
+    }
+  );
+}
+
+export const nixlRequiresRuntime: Rule = {
+  id: "nixl-requires-runtime",
+  severity: "error",
+  summary: "A NIXL transceiver does not name its `transceiver_runtime`",
+  explanation: `
+    TensorRT-LLM has two KV cache transceivers, in C++ and in Python. It accepts a NIXL block that names neither,
+    but then runs C++ up to 1.3.0rc20, whichever the model prefers in later 1.3, and Python from 1.4. One file thus
+    changes implementation with the image or the model, and the two cannot talk to each other. Hybrid (Mamba)
+    models also need a cache manager that fits the runtime.
+
+    This rule is a policy: pin the runtime. It is silent where the version is known to predate the key.
+
+    The fix writes the \`runtime\` option, else the other worker's value, else \`PYTHON\`. It is safe if the option
+    is set, or if the file already gets that runtime on its own version.`,
+  evidence: [
+    "NVIDIA/TensorRT-LLM#11136 adds `transceiver_runtime` (1.3.0rc6)",
+    "NVIDIA/TensorRT-LLM#16164 and #18134 let the model choose (later 1.3)",
+    "NVIDIA/TensorRT-LLM#17495 makes `PYTHON` the default (1.4.0rc1)",
+  ],
+  options: {
+    runtime: { description: "The value that the fix writes. Setting it makes the fix safe.", enum: ["PYTHON", "CPP"] },
+    "include-default": { description: "Also check `backend: DEFAULT`.", type: "boolean", default: false },
+  },
+  example: {
+    bad: `
+      cache_transceiver_config:
+        backend: NIXL`,
+    good: `
+      cache_transceiver_config:
+        backend: NIXL
+        transceiver_runtime: PYTHON`,
+  },
+  fixable: true,
+  engines: ["trtllm"],
+
+  worker(worker, { deployment, options, report }) {
+    const transceiver = transceiverOf(worker);
+    if (!transceiver || worker.role === "aggregated" || worker.options.mayBeSet(RUNTIME)) return;
+    const { backend, resolvedBackend = "NIXL" } = transceiver;
+    const isChecked = resolvedBackend === "NIXL" && (backend.value === "NIXL" || options["include-default"] === true);
+    if (!isChecked || worker.release.before(RUNTIME_KEY_SINCE)) return;
+    report({
+      at: backend.entry ?? backend.at,
+      message: `cache_transceiver_config has backend: ${backend.value} but no transceiver_runtime`,
+      help: `${meaningOfOmission(worker.release)} Set transceiver_runtime to PYTHON or CPP on both workers.`,
+      fix: fixFor(worker, deployment, options.runtime),
+    });
+  },
+};

@@ -1,0 +1,29 @@
+import type { Rule } from "../rule.js";
+import { onEveryText } from "./every-text.js";
+
+/** Ten times more nodes with each line. */
+function aliasBomb(): string {
+  const names = [..."abcdef"];
+  const lines = names.map((name, index) => {
+    const item = index === 0 ? "0" : `*${names[index - 1]}`;
+    return `  ${name}: &${name} [${Array(10).fill(item).join(", ")}]`;
+  });
+  return ["kv_cache_config: {}", "model_kwargs:", ...lines].join("\n");
+}
+
+export const inputLimit: Rule = {
+  id: "input-limit",
+  severity: "error",
+  summary: "A config is too large or too deep to be checked",
+  explanation: `
+    Limits on size, nesting and alias expansion keep one odd file from stalling a run. They lie far above real
+    configs. A file past a limit is not checked at all, which is an error so that it cannot pass unseen. The other
+    files are still linted.`,
+  evidence: ["The limits are this linter's own. PyYAML 6.0 has none, and shares an aliased node instead of copying it"],
+  example: { bad: aliasBomb(), good: "kv_cache_config: {}" },
+  ...onEveryText(({ problem }, { report }) => {
+    if (problem?.kind !== "limit") return;
+    const help = problem.help ?? "Nothing in it was checked. Split the file, or list it under ignore in the settings.";
+    report({ at: { ...problem.at, path: "" }, message: problem.message, help });
+  }),
+};

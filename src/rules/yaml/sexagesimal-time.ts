@@ -1,0 +1,50 @@
+import { quoteValue } from "../../yaml/edit.js";
+import type { Rule } from "../rule.js";
+import { isSexagesimal } from "../schema/traps.js";
+
+export const sexagesimalTime: Rule = {
+  id: "sexagesimal-time",
+  severity: "warning",
+  summary: "An unquoted time such as `12:00:00` is read as a number",
+  explanation: `
+    YAML 1.1 reads \`12:00:00\` as the base-60 integer 43200, while \`02:00:00\` stays text because of its leading
+    zero. The Slurm benchmark script passes the number on to \`sbatch --time\`, which counts minutes: 30 days
+    instead of 12 hours. Where the loader refuses the number, as srt-slurm does, \`invalid-value\` reports it.
+
+    The fix adds quotes. It changes the limit that Slurm gets, so it needs \`--unsafe-fixes\`.`,
+  evidence: [
+    "TensorRT-LLM `examples/disaggregated/slurm/benchmark/submit.py`, `load_config`",
+    "PyYAML 6.0 `resolver.py`",
+  ],
+  example: {
+    bad: `
+      slurm: { job_time: 12:00:00 }
+      hardware: { gpus_per_node: 4, num_ctx_servers: 1, num_gen_servers: 1 }
+      worker_config:
+        ctx: &worker
+          tensor_parallel_size: 4
+          cache_transceiver_config: { backend: DEFAULT }
+        gen: *worker`,
+    good: `
+      slurm: { job_time: "12:00:00" }
+      hardware: { gpus_per_node: 4, num_ctx_servers: 1, num_gen_servers: 1 }
+      worker_config:
+        ctx: &worker
+          tensor_parallel_size: 4
+          cache_transceiver_config: { backend: DEFAULT }
+        gen: *worker`,
+  },
+  fixable: true,
+
+  deployment({ launch }, { report }) {
+    const { entry, name } = launch?.written("slurm.job_time") ?? {};
+    if (entry?.value.kind !== "scalar" || !isSexagesimal(entry.value)) return;
+    const { text, value } = entry.value;
+    report({
+      at: entry.value,
+      message: `${name}: ${text} is read as the number ${value}, not as a time`,
+      help: `Slurm takes that for ${value} minutes. Write "${text}" in quotes.`,
+      fix: { description: "Add quotes", safe: false, edits: quoteValue(entry) },
+    });
+  },
+};

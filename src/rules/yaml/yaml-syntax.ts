@@ -1,0 +1,41 @@
+import type { Rule } from "../rule.js";
+import { onEveryText } from "./every-text.js";
+
+const texts = onEveryText(({ problem }, { report }) => {
+  if (problem?.kind !== "syntax") return;
+  const help = problem.help ?? "The loader stops here, and nothing else in this YAML can be checked until it parses.";
+  report({ at: { ...problem.at, path: "" }, message: problem.message, help });
+});
+
+export const yamlSyntax: Rule = {
+  id: "yaml-syntax",
+  severity: "error",
+  summary: "A config is not YAML that its loader accepts",
+  explanation: `
+    The engines and launchers read their files with PyYAML's \`safe_load\`, which stops at a syntax error, an
+    undefined alias or a second document. A broken file is reported only if it still looks like one of our formats.
+    An unrendered Helm or Jinja template is skipped with a note instead.`,
+  evidence: ["TensorRT-LLM `llmapi/llm_args.py`, `update_llm_args_with_extra_options` (1.0 to 1.4)", "PyYAML 6.0"],
+  example: {
+    bad: `
+      kv_cache_config:
+        dtype: fp8
+          free_gpu_memory_fraction: 0.8`,
+    good: `
+      kv_cache_config:
+        dtype: fp8
+        free_gpu_memory_fraction: 0.8`,
+  },
+  ...texts,
+
+  file(file, context) {
+    texts.file?.(file, context);
+    const [, second] = file.parsed.documents;
+    if (!second || file.dialect === "dynamo") return;
+    context.report({
+      at: second,
+      message: "a second YAML document starts here, but the loader reads a single one",
+      help: "It refuses the whole file. Remove the --- line, or give each document a file of its own.",
+    });
+  },
+};

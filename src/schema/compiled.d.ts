@@ -1,0 +1,12 @@
+// `scripts/compile-schemas.ts` writes compiled.js from `schemas/`.
+
+export interface Validator {
+  (value: unknown): boolean;
+  errors?: readonly { readonly keyword: string }[] | null;
+}
+
+/** Each schema as JSON text, by its name without `.schema.json`, so that only those in use get parsed. */
+export const schemaTexts: Readonly<Record<string, string>>;
+
+/** Ajv's standalone validators, by `constraintsOf` a schema. */
+export const validators: Readonly<Record<string, Validator>>;

@@ -1,0 +1,76 @@
+import type { Node, Plain, ScalarNode, ScalarValue } from "../yaml/tree.js";
+import type { Shape } from "./shape.js";
+
+const HOLE = /\$\{[^}]{1,200}\}|\$\(?[A-Za-z_]\w*|\{[A-Za-z_][\w.]{0,99}\}|\{\{.{1,200}?\}\}|<[A-Za-z_][\w -]{0,99}>/;
+
+/** Whether a template or a launcher fills in the value later: `${VAR}`, `{name}` or `<name>`. */
+export function isHole(node: Node): boolean {
+  if (node.kind === "scalar") return node.type === "str" && HOLE.test(node.text);
+  // Unquoted, `{name}` is a map with one key and no value.
+  if (node.kind !== "map" || !node.flow || node.written.length !== 1) return false;
+  const value = node.written[0]?.value;
+  return value !== undefined && isBlank(value) && !node.source.text.slice(node.start, node.end).includes(":");
+}
+
+export function isBlank(node: Node): boolean {
+  return node.kind === "scalar" && node.value === null && node.text === "";
+}
+
+/** The value that the real loader ends up with, or undefined if it refuses the scalar. */
+export function convert(node: ScalarNode, shape: Shape): ScalarValue | undefined {
+  if (keepsItsType(node, shape) && !shape.refusal(node.value)) return inUsualCase(node.value, shape);
+  const converted = conversions(node, shape).find((value) => !shape.refusal(value));
+  return converted === undefined ? undefined : inUsualCase(converted, shape);
+}
+
+/** Like `convert`, for any node. A list that holds a hole or a refused item is undefined too. */
+export function convertNode(node: Node, shape: Shape | undefined): Plain | undefined {
+  if (isHole(node)) return undefined;
+  if (node.kind === "scalar") return shape ? convert(node, shape) : node.value;
+  if (shape?.refusal(node.kind === "seq" ? node.items : {})) return undefined;
+  if (node.kind === "map") return {};
+  const items = node.items.map((item) => convertNode(item, shape?.items));
+  return items.includes(undefined) ? undefined : (items as Plain[]);
+}
+
+/** JSON has no dates and no 8.0, so these two cannot be left to the validator. */
+function keepsItsType(node: ScalarNode, { loader, types }: Shape): boolean {
+  if (types.length === 0) return true;
+  if (node.type === "timestamp") return loader === "python" || loader === "argparse";
+  return !(loader === "argparse" && node.type === "float" && !types.includes("number"));
+}
+
+function inUsualCase(value: ScalarValue, shape: Shape): ScalarValue {
+  if (typeof value !== "string" || !shape.schema["x-any-case"]) return value;
+  const usual = shape.choices.find((choice) => String(choice).toLowerCase() === value.toLowerCase());
+  return typeof usual === "string" ? usual : value;
+}
+
+const TRUE_WORDS = /^(1|on|t|true|y|yes)$/i;
+const FALSE_WORDS = /^(0|off|f|false|n|no)$/i;
+const INTEGER = /^[+-]?\d+(_\d+)*$/;
+const INTEGER_WITH_ZEROS = /^[+-]?\d+(_\d+)*\.0+$/;
+const FLOAT = /^[+-]?(\d+(_\d+)*(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+
+/** `1e3` is text that a float accepts and an integer does not, although its value is whole. */
+function readsAsNumber(text: string, { loader, types }: Shape): boolean {
+  if (types.includes("number")) return FLOAT.test(text);
+  return INTEGER.test(text) || (loader === "pydantic" && INTEGER_WITH_ZEROS.test(text));
+}
+
+/** The other values that the loader can make of a scalar, whether or not the key accepts them. */
+export function conversions({ value, type, text }: ScalarNode, shape: Shape): ScalarValue[] {
+  const { loader } = shape;
+  if (value === null || type === "timestamp") return [];
+  const values: ScalarValue[] = [];
+  if (loader === "pydantic" || loader === "marshmallow") {
+    if (TRUE_WORDS.test(String(value))) values.push(true);
+    if (FALSE_WORDS.test(String(value))) values.push(false);
+  } else if (typeof value === "number" || (loader === "python" && typeof value === "boolean")) {
+    values.push(text);
+  }
+  if (typeof value === "boolean" && loader === "pydantic") values.push(Number(value));
+  if (typeof value === "number" && loader === "marshmallow") values.push(Math.trunc(value));
+  if (typeof value === "string" && readsAsNumber(value.trim(), shape)) values.push(Number(value.replaceAll("_", "")));
+  return values;
+}

@@ -1,0 +1,135 @@
+import type { Release } from "../version/release.js";
+import type { Engine } from "../version/version.js";
+import type { Plain } from "../yaml/tree.js";
+import { schemaTexts, type Validator, validators } from "./compiled.js";
+import { constraintsOf, type JsonSchema, type JsonType, type Loader, lookUp } from "./json-schema.js";
+import { resolve } from "./resolve.js";
+
+const files = new Map<string, JsonSchema>();
+const roots = new Map<string, Shape>();
+
+function loadFile(name: string): JsonSchema {
+  let schema = files.get(name);
+  if (!schema) {
+    const text = lookUp(schemaTexts, name);
+    if (text === undefined) throw new Error(`no schema named ${name}`);
+    schema = JSON.parse(text) as JsonSchema;
+    files.set(name, schema);
+  }
+  return schema;
+}
+
+/** The root of `schemas/NAME.schema.json`, or one of its definitions. */
+export function shapeOf(name: string, definition?: string): Shape {
+  const reference = definition ? `${name}#/definitions/${definition}` : name;
+  let shape = roots.get(reference);
+  if (!shape) {
+    shape = new Shape({ $ref: reference }, name);
+    roots.set(reference, shape);
+  }
+  return shape;
+}
+
+export function workerShape(engine: Engine): Shape {
+  return shapeOf(`${engine}-worker`);
+}
+
+/** One place in a schema, with references resolved. Children are built on demand and kept. */
+export class Shape {
+  readonly schema: JsonSchema;
+  readonly file: string;
+  readonly loader: Loader;
+  readonly refusesUnknownKeys: boolean;
+  /** Empty if any type will do. */
+  readonly types: readonly JsonType[];
+  /** Whether the key or some of its values depend on the version. */
+  readonly hasHistory: boolean;
+  private readonly properties = new Map<string, Shape>();
+  private variants: Map<string, Shape> | undefined;
+  private itemShape: Shape | undefined;
+  private valueShape: Shape | undefined;
+  private validator: Validator | undefined;
+
+  constructor(written: JsonSchema, file: string, parent?: Shape) {
+    const { schema, file: home } = resolve(written, file, loadFile);
+    const inherited = parent?.file === home ? parent : undefined;
+    const unknownKeys = schema["x-unknown-keys"] ?? (inherited ? undefined : loadFile(home)["x-unknown-keys"]);
+    this.schema = schema;
+    this.file = home;
+    this.loader = inherited?.loader ?? loadFile(home)["x-loader"] ?? "python";
+    this.refusesUnknownKeys = unknownKeys ? unknownKeys === "refused" : (inherited?.refusesUnknownKeys ?? false);
+    this.types = typeof schema.type === "string" ? [schema.type] : (schema.type ?? []);
+    this.hasHistory = Boolean(
+      schema["x-since"] ?? schema["x-deprecated"] ?? schema["x-removed"] ?? schema["x-values"] ?? schema["x-closed"],
+    );
+  }
+
+  /** A listed key of this map. `variant` is the value of the map's discriminator. */
+  property(name: string, variant?: string): Shape | undefined {
+    let shape = this.properties.get(name);
+    if (!shape) {
+      const written = lookUp(this.schema.properties, name);
+      if (!written) return undefined;
+      shape = new Shape(written, this.file, this);
+      this.properties.set(name, shape);
+    }
+    return variant === undefined ? shape : shape.inVariant(variant);
+  }
+
+  /** A listed key, or else what the map says of all its values. */
+  child(name: string, variant?: string): Shape | undefined {
+    const listed = this.property(name, variant);
+    const { additionalProperties } = this.schema;
+    if (listed || typeof additionalProperties !== "object") return listed;
+    this.valueShape ??= new Shape(additionalProperties, this.file, this);
+    return this.valueShape;
+  }
+
+  /** The shape at a dotted path of keys. */
+  at(path: string): Shape | undefined {
+    return path.split(".").reduce<Shape | undefined>((shape, name) => shape?.child(name), this);
+  }
+
+  get items(): Shape | undefined {
+    if (this.schema.items) this.itemShape ??= new Shape(this.schema.items, this.file, this);
+    return this.itemShape;
+  }
+
+  get keys(): string[] {
+    return Object.keys(this.schema.properties ?? {});
+  }
+
+  /** The values that the schema names, whether or not it accepts others. */
+  get choices(): readonly Plain[] {
+    return (this.schema.enum ?? this.schema.examples ?? []).filter((value) => value !== null);
+  }
+
+  /** The keyword that a value breaks. Ajv judges the value alone, not its children. */
+  refusal(value: unknown): string | undefined {
+    this.validator ??= validators[constraintsOf(this.schema)];
+    if (!this.validator) throw new Error("the compiled schemas are stale; run npm run build");
+    return this.validator(value) ? undefined : (this.validator.errors?.[0]?.keyword ?? "type");
+  }
+
+  /** The value of an absent key; undefined if that is not known, or differs within the release's range. */
+  defaultIn(release: Release | undefined): Plain | undefined {
+    const { default: newest = this.types.includes("null") ? null : undefined, "x-default-history": older } =
+      this.schema;
+    if (!older || !release) return newest;
+    const eras = [...older, { before: undefined, value: newest }];
+    const [first, ...others] = eras.filter((era, index) => release.mayBeWithin(eras[index - 1]?.before, era.before));
+    return others.every((era) => era.value === first?.value) ? first?.value : undefined;
+  }
+
+  private inVariant(variant: string): Shape {
+    const replaced = lookUp(this.schema["x-variants"], variant);
+    if (!replaced) return this;
+    this.variants ??= new Map();
+    let shape = this.variants.get(variant);
+    if (!shape) {
+      shape = new Shape({ ...this.schema, ...replaced }, this.file, this);
+      this.variants.set(variant, shape);
+    }
+    return shape;
+  }
+}

@@ -1,0 +1,71 @@
+/** Edits, counting a swap of neighbours as one, that turn one text into the other. */
+export function editDistance(a: string, b: string): number {
+  let older: number[] = [];
+  let previous = Array.from({ length: b.length + 1 }, (_, index) => index);
+  for (let i = 1; i <= a.length; i++) {
+    const row = [i];
+    for (let j = 1; j <= b.length; j++) {
+      const replace = (previous[j - 1] ?? 0) + (a[i - 1] === b[j - 1] ? 0 : 1);
+      const swap = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? (older[j - 2] ?? 0) + 1 : replace;
+      row.push(Math.min(replace, swap, (previous[j] ?? 0) + 1, (row[j - 1] ?? 0) + 1));
+    }
+    [older, previous] = [previous, row];
+  }
+  return previous[b.length] ?? 0;
+}
+
+/** As in `kv_cache_configuration` for `kv_cache_config`. */
+const LONGEST_SLIP = 7;
+
+function wordsOf(name: string): string[] {
+  return name.toLowerCase().split(/[-_ ]+/);
+}
+
+/** The cost of reading `written` as `known`, or undefined if it looks like a name of its own. */
+function slipCost(written: readonly string[], known: readonly string[]): number | undefined {
+  const [a, b] = [written.join(""), known.join("")];
+  if (Math.abs(a.length - b.length) > LONGEST_SLIP) return undefined;
+  if (a === b) return 0;
+  if (`${a}config` === b) return 2;
+  const pairs = written.length === known.length ? written.map((word, index) => [word, known[index]]) : [];
+  const differing = pairs.filter(([word, other]) => word !== other);
+  if (differing.length === 1) {
+    const [word = "", other = ""] = differing[0] ?? [];
+    const shorter = Math.min(word.length, other.length);
+    // fp4 and fp8, tp and dp, min and max: upstream names siblings like this.
+    if (word.replace(/\d/g, "") === other.replace(/\d/g, "")) return undefined;
+    if (word.length === other.length && shorter <= 3 && [...word].sort().join() !== [...other].sort().join()) {
+      return undefined;
+    }
+    const isCutShort = shorter >= 3 && (word.startsWith(other) || other.startsWith(word));
+    if (isCutShort && known.length > 1) return Math.min(2, Math.abs(word.length - other.length));
+  }
+  // A whole word more or less is no slip: max_num_tokens against max_num_tokens_v2.
+  const allowed = b.length >= 10 && written.length === known.length ? 2 : b.length >= 4 ? 1 : 0;
+  if (Math.abs(a.length - b.length) > allowed) return undefined;
+  const distance = editDistance(a, b);
+  return distance <= allowed ? distance : undefined;
+}
+
+/** The known name that `written` is surely a slip for. Strict, because a near miss is an error. */
+export function nearMiss(written: string, known: Iterable<string>): string | undefined {
+  const words = wordsOf(written);
+  let best: { name: string; cost: number } | undefined;
+  for (const name of known) {
+    const cost = name === written ? undefined : slipCost(words, wordsOf(name));
+    if (cost !== undefined && (!best || cost < best.cost)) best = { name, cost };
+  }
+  return best?.name;
+}
+
+/** The likeliest of the known names, as a hint where `written` is wrong in any case. */
+export function closest(written: string, known: Iterable<string>): string | undefined {
+  let best: { name: string; distance: number } | undefined;
+  for (const name of known) {
+    const allowed = Math.max(1, Math.floor(name.length / 3));
+    if (Math.abs(name.length - written.length) > allowed) continue;
+    const distance = editDistance(written.toLowerCase(), name.toLowerCase());
+    if (distance <= allowed && (!best || distance < best.distance)) best = { name, distance };
+  }
+  return best?.name;
+}

@@ -1,0 +1,55 @@
+import { ENGINE_TITLES, type Engine, rankOf } from "./version.js";
+
+const OLDEST_SUPPORTED: Readonly<Record<Engine, string>> = { trtllm: "1.0.0", sglang: "0.4.0", vllm: "0.8.0" };
+
+export type VersionOrigin = "--target" | "image" | "identity" | "settings" | "checkout";
+
+export interface KnownVersion {
+  readonly version: string;
+  readonly origin: VersionOrigin;
+}
+
+/**
+ * The versions of an engine that a worker may run on: one if it is known, else a range.
+ * `atLeast` and `before` answer for the whole range, so both can be false.
+ */
+export class Release {
+  private constructor(
+    readonly engine: Engine,
+    readonly known: KnownVersion | undefined,
+    private readonly lowest: number,
+    private readonly highest: number,
+  ) {}
+
+  static of(engine: Engine, known?: KnownVersion): Release {
+    return known
+      ? new Release(engine, known, rankOf(known.version), rankOf(known.version))
+      : new Release(engine, undefined, rankOf(OLDEST_SUPPORTED[engine]), Number.POSITIVE_INFINITY);
+  }
+
+  atLeast(version: string): boolean {
+    return this.lowest >= rankOf(version);
+  }
+
+  before(version: string): boolean {
+    return this.highest < rankOf(version);
+  }
+
+  /** Whether some version of the range is at least `from` and before `until`. */
+  mayBeWithin(from: string | undefined, until: string | undefined): boolean {
+    return !(from !== undefined && this.before(from)) && !(until !== undefined && this.atLeast(until));
+  }
+
+  /** The part of an unknown version's range that has a key; unchanged if there is no such part. */
+  narrowedTo(since: string | undefined, removed: string | undefined): Release {
+    if (this.known || !this.mayBeWithin(since, removed)) return this;
+    const lowest = since ? Math.max(this.lowest, rankOf(since)) : this.lowest;
+    const highest = removed ? Math.min(this.highest, rankOf(removed) - 1) : this.highest;
+    return new Release(this.engine, undefined, lowest, highest);
+  }
+
+  /** "TensorRT-LLM 1.3.0rc24", or the engine's name alone. */
+  get title(): string {
+    return this.known ? `${ENGINE_TITLES[this.engine]} ${this.known.version}` : ENGINE_TITLES[this.engine];
+  }
+}

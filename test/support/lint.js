@@ -1,0 +1,51 @@
+import { join, resolve } from "node:path";
+import { discover } from "../../src/lint/discover.js";
+import { emptyFileSystem, overlay } from "../../src/lint/file-system.js";
+import { planFixes } from "../../src/lint/fix.js";
+import { lint } from "../../src/lint/lint.js";
+import { displayPath, resultOf } from "../../src/lint/result.js";
+import { Workspace } from "../../src/lint/workspace.js";
+import { filesOf } from "../../src/rules/prose.js";
+import { parseTarget } from "../../src/version/target.js";
+
+export const ROOT = resolve("/project");
+
+/** A project in memory. `files` is the text of config.yaml, or texts by path; they may be indented. */
+export function workspaceOf(files, { target = [], only, raw = false, ...options } = {}) {
+  const entries = raw ? Object.entries(typeof files === "string" ? { "config.yaml": files } : files) : filesOf(files);
+  const texts = new Map(entries.map(([path, text]) => [join(ROOT, path), text]));
+  return new Workspace({
+    cwd: ROOT,
+    fs: overlay(emptyFileSystem, texts),
+    targets: [target].flat().map(parseTarget),
+    only: only && new Set([only].flat()),
+    ...options,
+  });
+}
+
+/** The JSON result. Options: target, only, paths, raw (do not dedent), and those of a Workspace. */
+export function lintFiles(files, { paths = ["."], ...options } = {}) {
+  const workspace = workspaceOf(files, options);
+  const result = resultOf(lint(discover(paths, workspace).inputs, workspace), ROOT);
+  if (result.failures.length > 0) throw new Error(result.failures[0].message);
+  return result;
+}
+
+/** One rule's findings. It throws if nothing is recognised, so that silence means something. */
+export function findingsOf(rule, files, options) {
+  const result = lintFiles(files, options);
+  if (result.files.length === 0) throw new Error("no file was recognised");
+  const broken = result.findings.find((finding) => finding.rule === "yaml-syntax");
+  if (broken && rule !== "yaml-syntax") throw new Error(broken.message);
+  return result.findings.filter((finding) => finding.rule === rule);
+}
+
+/** The changed texts by path, after --fix (and --unsafe-fixes, with `unsafe`). */
+export function fixFiles(files, { unsafe = false, paths = ["."], ...options } = {}) {
+  const workspace = workspaceOf(files, options);
+  const { inputs } = discover(paths, workspace);
+  const plan = planFixes(lint(inputs, workspace).diagnostics, inputs, workspace, (fix) => unsafe || fix.safe);
+  return Object.fromEntries(
+    plan.groups.flatMap(({ changes }) => changes).map(({ path, after }) => [displayPath(path, ROOT), after]),
+  );
+}
