@@ -6,6 +6,8 @@ import type { Source } from "../yaml/tree.js";
 
 /** What a dialect may ask about the file's surroundings. Paths are absolute. */
 export interface Surroundings {
+  /** The same object for every file of a folder during one run, as a key for an index of the siblings. */
+  readonly folder: object;
   /** The other YAML files of the same folder. */
   siblings(): readonly string[];
   /** Undefined if the file cannot be read, or lies outside the project. */

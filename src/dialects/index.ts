@@ -1,13 +1,23 @@
 import type { YamlFile } from "../model/deployment.js";
 import type { Dialect } from "./dialect.js";
+import { dynamo } from "./dynamo/index.js";
 import { perfSanity } from "./perf-sanity.js";
 import { perfSanityAggregated } from "./perf-sanity-aggregated.js";
 import { srtSlurm } from "./srt-slurm/index.js";
+import { SUITE_DIALECTS } from "./suite/index.js";
 import { trtllmServe } from "./trtllm-serve.js";
 import { trtllmWorker } from "./trtllm-worker.js";
 
 /** In the order that they are tried. A stand-alone worker comes last, since other formats embed its keys. */
-export const DIALECTS: readonly Dialect[] = [srtSlurm, perfSanity, perfSanityAggregated, trtllmServe, trtllmWorker];
+export const DIALECTS: readonly Dialect[] = [
+  ...SUITE_DIALECTS,
+  dynamo,
+  srtSlurm,
+  perfSanity,
+  perfSanityAggregated,
+  trtllmServe,
+  trtllmWorker,
+];
 
 /** The keys at the outermost indent of a text that may not parse. */
 function topKeysOf(text: string): Set<string> {

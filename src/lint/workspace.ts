@@ -39,6 +39,7 @@ export class Workspace {
   private readonly store: SettingsStore;
   private readonly files = new Map<string, YamlFile | Unreadable>();
   private keptText = 0;
+  private readonly folders = new Map<string, object>();
   private readonly yamlByFolder = new Map<string, readonly string[]>();
 
   constructor(readonly options: RunOptions) {
@@ -105,7 +106,10 @@ export class Workspace {
     const folder = dirname(path);
     const settings = this.settingsFor(path);
     const { project } = this;
+    const identity = this.folders.get(folder) ?? {};
+    this.folders.set(folder, identity);
     return {
+      folder: identity,
       siblings: () => this.yamlFilesIn(folder).filter((other) => other !== path && !settings.isIgnored(other)),
       load: (other) => {
         const file = project.contains(folder, other) ? this.load(other) : undefined;
