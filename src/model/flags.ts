@@ -1,13 +1,27 @@
+import { isHole } from "../schema/convert.js";
 import type { Shape } from "../schema/shape.js";
+import { nearMiss } from "../schema/spelling.js";
 import { type Entry, type MapNode, withEntries } from "../yaml/tree.js";
 
-/** One command-line flag of SGLang or vLLM, from a recipe's map or a container's arguments. */
-export interface Flag {
-  readonly entry: Entry;
+/** What a spelling stands for. */
+export interface FlagName {
   /** The schema's name for it; undefined if the schema has none. */
   readonly name: string | undefined;
   /** Written as `no-NAME`. */
   readonly negated: boolean;
+  /** The schema of the flag that `name` names. */
+  readonly shape?: Shape | undefined;
+  /** The `backend` of vLLM's `attention-config.backend`, which sets one field of a JSON flag. */
+  readonly field?: string | undefined;
+  /** The flags that a prefix fits, if there are several. One release may have only one of them. */
+  readonly candidates?: readonly string[] | undefined;
+  /** The flag that a slip was meant for, where the schema check cannot tell: an alias, or the head of a dotted flag. */
+  readonly meant?: string | undefined;
+}
+
+/** One command-line flag of SGLang or vLLM, from a recipe's map or a container's arguments. */
+export interface Flag extends FlagName {
+  readonly entry: Entry;
   /** False for a recipe's `false` or null, for which the launcher passes nothing. */
   readonly passed: boolean;
 }
@@ -28,24 +42,74 @@ function spellingsOf(shape: Shape): Map<string, string> {
   return spellings;
 }
 
-/** The flag that argparse takes a spelling for: underscores, aliases, `no-` forms and unique prefixes. */
-export function resolveFlag(written: string, shape: Shape): Pick<Flag, "name" | "negated"> {
+/** The flag that argparse takes a spelling for: underscores, aliases, `no-` forms, unique prefixes and dotted fields. */
+export function resolveFlag(written: string, shape: Shape): FlagName {
   const spellings = spellingsOf(shape);
-  const typed = written.replace(/^-+/, "").replaceAll("_", "-");
-  const matches = spellings.has(typed) ? [typed] : [...spellings.keys()].filter((known) => known.startsWith(typed));
-  const names = new Set(matches.map((match) => spellings.get(match)));
-  const [name] = names.size === 1 ? names : [];
-  return { name, negated: name !== undefined && matches[0] === `no-${name}` };
+  const bare = written.replace(/^-+/, "");
+  const dot = shape.schema["x-engine"] === "vllm" ? bare.indexOf(".") : -1;
+  const field = dot > 0 ? bare.slice(dot + 1) : undefined;
+  const typed = (dot > 0 ? bare.slice(0, dot) : bare).replaceAll("_", "-");
+  const matches = spellings.has(typed)
+    ? [typed]
+    : [...spellings.keys()].filter((known) => typed !== "" && known.startsWith(typed));
+  const names = [...new Set(matches.flatMap((match) => spellings.get(match) ?? []))];
+  const [name] = names;
+  if (names.length > 1) return { name: undefined, negated: false, candidates: names };
+  if (name !== undefined) return { name, negated: matches[0] === `no-${name}`, shape: shape.property(name), field };
+  const slip = nearMiss(typed, spellings.keys());
+  const meant = slip && spellings.get(slip);
+  return { name, negated: false, meant: meant !== slip || field !== undefined ? meant : undefined };
+}
+
+/** A value that reaches the command line as something else: a map as Python text, a switch's "true" as a stray word. */
+export function garbledValueOf({ entry: { value }, shape, field }: Flag): "map" | "quoted-switch" | undefined {
+  if (value.kind === "map") return value.entries.size > 0 && !isHole(value) ? "map" : undefined;
+  const isSwitch = field === undefined && shape?.types.length === 1 && shape.types[0] === "boolean";
+  const isQuoted = value.kind === "scalar" && value.type === "str" && /^(true|false)$/i.test(value.text);
+  return isSwitch && isQuoted ? "quoted-switch" : undefined;
+}
+
+/** vLLM reads the word None as null, for the flags that have no other default. */
+function isUnsetByNone({ entry: { value }, shape }: Flag): boolean {
+  if (value.kind !== "scalar" || value.value !== "None" || shape?.file !== "vllm-worker") return false;
+  return shape.schema.default === undefined && !shape.types.includes("boolean");
+}
+
+/** The entry with a template hole for its value, which reads as unknown and which no schema check judges. */
+function withUnknownValue(entry: Entry): Entry {
+  const { start, end } = entry.value.kind === "scalar" ? entry.value : entry.key;
+  const text = "<unknown>";
+  return { ...entry, value: { ...entry.key, start, end, type: "str", value: text, text } };
+}
+
+function effectiveEntry(flag: Flag): Entry {
+  const { entry, negated, field } = flag;
+  const { value } = entry;
+  if (field !== undefined || (value.kind === "map" && !isHole(value)) || garbledValueOf(flag) || isUnsetByNone(flag)) {
+    return withUnknownValue(entry);
+  }
+  const isSwitchedOff = negated && value.kind === "scalar" && value.value === true;
+  return isSwitchedOff ? { ...entry, value: { ...value, value: false } } : entry;
 }
 
 /** The flags by the schema's names. Of two spellings of one flag, the later wins. */
 export function effectiveFlags(home: MapNode, flags: readonly Flag[]): MapNode {
   const entries = new Map<string, Entry>();
-  for (const { entry, name, negated, passed } of flags) {
+  for (const flag of flags) {
+    const { entry, name, candidates, meant, passed } = flag;
     if (!passed) continue;
-    const { value } = entry;
-    const isSwitchedOff = negated && value.kind === "scalar" && value.value === true;
-    entries.set(name ?? entry.name, isSwitchedOff ? { ...entry, value: { ...value, value: false } } : entry);
+    if (name !== undefined) entries.set(name, effectiveEntry(flag));
+    else if (!candidates) entries.set(entry.name, entry);
+    for (const doubted of candidates ?? (meant === undefined ? [] : [meant])) {
+      if (!entries.has(doubted)) entries.set(doubted, withUnknownValue(entry));
+    }
   }
   return withEntries(home, entries);
+}
+
+const FLAG_FILES = ["config", "disagg-config", "engine-config-json"];
+
+/** Whether a file that we cannot see may supply more flags, so that the absence of one tells nothing. */
+export function takesFlagsFromFile(flags: readonly Flag[]): boolean {
+  return flags.some(({ name, passed }) => passed && name !== undefined && FLAG_FILES.includes(name));
 }

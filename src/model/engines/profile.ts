@@ -1,7 +1,9 @@
 import type { Engine } from "../../version/version.js";
+import type { Deployment } from "../deployment.js";
 import type { Known } from "../setting.js";
 import type { Worker } from "../worker.js";
 import { sglang } from "./sglang.js";
+import { sizeOf } from "./sizes.js";
 import { trtllm } from "./trtllm.js";
 import { vllm } from "./vllm.js";
 
@@ -33,8 +35,8 @@ export interface EngineProfile {
   capacity(worker: Worker): Known<number> | undefined;
   /** Draft tokens a step; 0 without speculation. */
   draftTokens(worker: Worker): Known<number> | undefined;
-  /** How the KV cache moves, in a few words; null if it does not. */
-  transport(worker: Worker): string | null | undefined;
+  /** How the KV cache moves, in a few words; null if it does not. A recipe's `deployment` may name the connector. */
+  transport(worker: Worker, deployment?: Deployment): string | null | undefined;
 }
 
 const PROFILES: Readonly<Record<Engine, EngineProfile>> = { trtllm, sglang, vllm };
@@ -45,4 +47,10 @@ export function profileOf(worker: Worker): EngineProfile {
 
 export function parallelismOf(worker: Worker): Parallelism | undefined {
   return profileOf(worker).parallelism(worker);
+}
+
+/** The most tokens in one request, with a size such as `32k` worked out. Undefined if the model decides. */
+export function maxLengthOf(worker: Worker): Known<number> | undefined {
+  const length = sizeOf(worker, profileOf(worker).keys.maxLength);
+  return length && length.value > 0 ? length : undefined;
 }

@@ -1,5 +1,55 @@
+import { takesFlagsFromFile } from "../flags.js";
 import { derived, implied } from "../setting.js";
-import type { EngineProfile } from "./profile.js";
+import type { Worker } from "../worker.js";
+import type { EngineProfile, Parallelism } from "./profile.js";
+
+/** With one of these, SGLang picks the width of context parallelism itself. */
+const PREFILL_CP_SWITCHES = [
+  "enable-prefill-cp",
+  "enable-prefill-context-parallel",
+  "enable-dsa-prefill-context-parallel",
+  "enable-nsa-prefill-context-parallel",
+];
+
+function contextWidth({ options }: Worker): number | undefined {
+  const width = options.number("attention-context-parallel-size");
+  const isPicked = width?.origin === "default" && PREFILL_CP_SWITCHES.some((flag) => options.mayBeSet(flag));
+  return isPicked ? undefined : width?.value;
+}
+
+/** Groups that attention splits the tensor ranks into, and whole copies of the model. */
+function dataWidths({ options, flags }: Worker): { attention: number; replicas: number } | undefined {
+  const data = options.number("data-parallel-size")?.value;
+  const attention = options.number("attention-data-parallel-size")?.value;
+  const splitsAttention = options.flag("enable-dp-attention")?.value;
+  if (!data || !attention || splitsAttention === undefined || takesFlagsFromFile(flags)) return undefined;
+  // dp-size with enable-dp-attention is the older spelling of attn-dp-size.
+  if (attention > 1) return { attention, replicas: 1 };
+  return splitsAttention ? { attention: data, replicas: 1 } : { attention: 1, replicas: data };
+}
+
+function parallelism(worker: Worker): Parallelism | undefined {
+  const { options } = worker;
+  const tensor = options.number("tensor-parallel-size");
+  const pipeline = options.number("pipeline-parallel-size");
+  const data = options.number("data-parallel-size");
+  const widths = dataWidths(worker);
+  if (!tensor || !pipeline || !data || !widths) return undefined;
+  // Data and context parallelism in attention split the tensor ranks, and add none.
+  const isSplit = widths.attention > 1 || options.flag("enable-dp-attention")?.value;
+  const context = contextWidth(worker);
+  const attentionTensor = context && context > 0 ? tensor.value / widths.attention / context : undefined;
+  return {
+    tensor,
+    pipeline,
+    factors: isSplit ? [tensor, pipeline] : [tensor, pipeline, data],
+    world: tensor.value * pipeline.value * widths.replicas,
+    attentionTensor: Number.isInteger(attentionTensor) ? attentionTensor : undefined,
+    batchGroups: widths.attention * widths.replicas,
+    expert: options.number("expert-parallel-size")?.value,
+    attentionDp: widths.attention > 1,
+  };
+}
 
 export const sglang: EngineProfile = {
   keys: {
@@ -9,36 +59,17 @@ export const sglang: EngineProfile = {
     maxBatch: "max-running-requests",
   },
 
-  parallelism({ options }) {
-    const tensor = options.number("tensor-parallel-size");
-    const pipeline = options.number("pipeline-parallel-size");
-    const data = options.number("data-parallel-size");
-    const attentionDp = options.flag("enable-dp-attention")?.value;
-    if (!tensor || !pipeline || !data || attentionDp === undefined) return undefined;
-    // DP attention splits the tensor ranks instead of adding replicas.
-    const factors = attentionDp ? [tensor, pipeline] : [tensor, pipeline, data];
-    const attentionTensor = attentionDp ? tensor.value / data.value : tensor.value;
-    return {
-      tensor,
-      pipeline,
-      factors,
-      world: factors.reduce((product, factor) => product * factor.value, 1),
-      attentionTensor: Number.isInteger(attentionTensor) ? attentionTensor : undefined,
-      batchGroups: data.value,
-      expert: options.number("expert-parallel-size")?.value,
-      attentionDp: attentionDp && data.value > 1,
-    };
+  parallelism,
+
+  capacity(worker) {
+    const running = worker.options.number("max-running-requests");
+    const widths = dataWidths(worker);
+    return running && widths && derived(running, running.value * widths.replicas);
   },
 
-  capacity({ options }) {
-    const running = options.number("max-running-requests");
-    const replicas = options.flag("enable-dp-attention")?.value ? 1 : options.number("data-parallel-size")?.value;
-    return running && replicas ? derived(running, running.value * replicas) : undefined;
-  },
-
-  draftTokens({ options, at }) {
-    if (!options.mayBeSet("speculative-algorithm")) return implied("speculative-algorithm", 0, at);
-    return options.number("speculative-num-steps");
+  draftTokens({ options, flags, at }) {
+    if (options.mayBeSet("speculative-algorithm")) return options.number("speculative-num-steps");
+    return takesFlagsFromFile(flags) ? undefined : implied("speculative-algorithm", 0, at);
   },
 
   transport({ options, role }) {

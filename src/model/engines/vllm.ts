@@ -1,38 +1,72 @@
-import { derived, implied } from "../setting.js";
-import type { EngineProfile } from "./profile.js";
+import { takesFlagsFromFile } from "../flags.js";
+import { derived, implied, type Known } from "../setting.js";
+import type { Worker } from "../worker.js";
+import { connectorsOf } from "./connectors.js";
+import { jsonField } from "./json-flags.js";
+import type { EngineProfile, Parallelism } from "./profile.js";
+
+const SPECULATION_FLAGS = ["speculative-config", "spec-method", "spec-model", "spec-tokens"];
+
+/** Whether the worker runs all its data-parallel ranks itself. With some flags, other workers run a share. */
+function holdsAllRanks({ options, nodes }: Worker, data: number): boolean {
+  if (data === 1) return true;
+  if (options.mayBeSet("data-parallel-rank") || options.flag("data-parallel-external-lb")?.value !== false)
+    return false;
+  if (!options.entry("data-parallel-size-local")) return true;
+  const local = options.number("data-parallel-size-local")?.value;
+  return local !== undefined && (local === data || local * (nodes ?? 1) === data);
+}
+
+function dataSize(worker: Worker): Known<number> | undefined {
+  const data = worker.options.number("data-parallel-size");
+  return data && holdsAllRanks(worker, data.value) && !takesFlagsFromFile(worker.flags) ? data : undefined;
+}
+
+function parallelism(worker: Worker): Parallelism | undefined {
+  const { options } = worker;
+  const tensor = options.number("tensor-parallel-size");
+  const pipeline = options.number("pipeline-parallel-size");
+  const context = options.number("prefill-context-parallel-size");
+  const data = dataSize(worker);
+  if (!tensor || !pipeline || !data || !context || context.value < 1) return undefined;
+  const spreadsExperts = options.flag("enable-expert-parallel")?.value;
+  // Prefill context parallelism adds ranks. Decode context parallelism reuses the tensor ranks.
+  const stageRanks = tensor.value * context.value * data.value;
+  return {
+    tensor,
+    pipeline,
+    factors: context.value > 1 ? [tensor, pipeline, context, data] : [tensor, pipeline, data],
+    world: stageRanks * pipeline.value,
+    attentionTensor: tensor.value,
+    batchGroups: data.value,
+    expert: spreadsExperts === undefined ? undefined : spreadsExperts ? stageRanks : 1,
+    attentionDp: data.value > 1,
+  };
+}
 
 export const vllm: EngineProfile = {
   keys: { kvDtype: "kv-cache-dtype", blockSize: "block-size", maxLength: "max-model-len", maxBatch: "max-num-seqs" },
 
-  parallelism({ options }) {
-    const tensor = options.number("tensor-parallel-size");
-    const pipeline = options.number("pipeline-parallel-size");
-    const data = options.number("data-parallel-size");
-    if (!tensor || !pipeline || !data) return undefined;
-    const spreadsExperts = options.flag("enable-expert-parallel")?.value;
-    return {
-      tensor,
-      pipeline,
-      factors: [tensor, pipeline, data],
-      world: tensor.value * pipeline.value * data.value,
-      attentionTensor: tensor.value,
-      batchGroups: data.value,
-      expert: spreadsExperts === undefined ? undefined : spreadsExperts ? tensor.value * data.value : 1,
-      attentionDp: data.value > 1,
-    };
+  parallelism,
+
+  capacity(worker) {
+    const sequences = worker.options.number("max-num-seqs");
+    const data = dataSize(worker);
+    return sequences && data && derived(sequences, sequences.value * data.value);
   },
 
-  capacity({ options }) {
-    const sequences = options.number("max-num-seqs");
-    const data = options.number("data-parallel-size");
-    return sequences && data ? derived(sequences, sequences.value * data.value) : undefined;
+  draftTokens(worker) {
+    const { options, flags, at } = worker;
+    const isOff = !SPECULATION_FLAGS.some((flag) => options.mayBeSet(flag));
+    if (isOff) return takesFlagsFromFile(flags) ? undefined : implied("speculative-config", 0, at);
+    const tokens = jsonField(worker, "speculative-config", "num_speculative_tokens");
+    if (!tokens) return options.number("spec-tokens");
+    return /^\d+$/.test(String(tokens.value)) ? derived(tokens, Number(tokens.value)) : undefined;
   },
 
-  draftTokens({ options, at }) {
-    return options.mayBeSet("speculative-config") ? undefined : implied("speculative-config", 0, at);
-  },
-
-  transport({ role }) {
-    return role === "aggregated" ? null : undefined;
+  transport(worker, deployment) {
+    if (worker.role === "aggregated") return null;
+    const names = connectorsOf(worker, deployment)?.all.map(({ name }) => name);
+    return names && (names.length > 0 ? names.join(" + ") : null);
   },
 };

@@ -1,0 +1,140 @@
+import { isHole } from "../../schema/convert.js";
+import { lookUp } from "../../schema/json-schema.js";
+import { shapeOf } from "../../schema/shape.js";
+import { editDistance, nearMiss } from "../../schema/spelling.js";
+import { child, itemsAt, type MapNode, type Node, scalarAt } from "../../yaml/tree.js";
+import type { Deployment } from "../deployment.js";
+import { takesFlagsFromFile } from "../flags.js";
+import type { Place } from "../place.js";
+import type { Setting } from "../setting.js";
+import type { Worker } from "../worker.js";
+import { jsonObjectIn } from "./json-flags.js";
+
+export const TRANSFER_CONFIG = "kv-transfer-config";
+export const EXTRA_CONFIG = "kv_connector_extra_config";
+
+/** `direct` sends to the peer, `store` goes through a shared store, `local` only offloads, `fake` moves nothing. */
+type ConnectorKind = "direct" | "store" | "local" | "fake" | "wrapper";
+
+const KINDS: Readonly<Record<string, ConnectorKind>> = {
+  NixlConnector: "direct",
+  NixlPullConnector: "direct",
+  NixlPushConnector: "direct",
+  MooncakeConnector: "direct",
+  MoRIIOConnector: "direct",
+  P2pNcclConnector: "direct",
+  LMCacheConnectorV1: "store",
+  LMCacheMPConnector: "store",
+  MooncakeStoreConnector: "store",
+  OffloadingConnector: "local",
+  SimpleCPUOffloadConnector: "local",
+  DynamoConnector: "local",
+  DecodeBenchConnector: "fake",
+  MultiConnector: "wrapper",
+  PdConnector: "wrapper",
+};
+
+/** The short names of srt-slurm, and of Dynamo before 1.0. */
+const SHORT_NAMES: Readonly<Record<string, string>> = {
+  nixl: "NixlConnector",
+  lmcache: "LMCacheConnectorV1",
+  "lmcache-mp": "LMCacheMPConnector",
+  kvbm: "DynamoConnector",
+  moriio: "MoRIIOConnector",
+};
+
+export function kindOfConnector(name: string): ConnectorKind | undefined {
+  return lookUp(KINDS, name);
+}
+
+/** One vLLM connector that does work of its own. */
+export interface Connector {
+  readonly name: string;
+  /** Undefined for a short name. */
+  readonly config: MapNode | undefined;
+}
+
+export interface Connectors {
+  /** The setting that names them. */
+  readonly setting: Pick<Setting, "name" | "origin">;
+  readonly at: Place;
+  /** Empty if the worker surely has none. */
+  readonly all: readonly Connector[];
+}
+
+/** The configs directly inside a wrapper. */
+export function nestedConfigs(config: MapNode): readonly Node[] {
+  const isWrapper = kindOfConnector(scalarAt(config, "kv_connector")?.text ?? "") === "wrapper";
+  return isWrapper ? itemsAt(config, EXTRA_CONFIG, "connectors") : [];
+}
+
+/** The key of a transfer config that an unlisted one was meant to be. */
+export function configKeyMeant(name: string): string | undefined {
+  const { keys } = shapeOf("vllm-worker", "kv_transfer_config");
+  return keys.includes(name) ? undefined : nearMiss(name, keys);
+}
+
+/** The known connector that a config's own was meant to be. A module of the user's may hold any name. */
+export function connectorMeant(config: MapNode): string | undefined {
+  const name = scalarAt(config, "kv_connector")?.text;
+  if (name === undefined || kindOfConnector(name) || child(config, "kv_connector_module_path")) return undefined;
+  // Most of each name is the word Connector, so only a short name or a slip of one letter counts.
+  const typed = name.toLowerCase();
+  const isNear = (known: string): boolean =>
+    Math.abs(known.length - typed.length) <= 1 && editDistance(known.toLowerCase(), typed) <= 1;
+  return lookUp(SHORT_NAMES, typed) ?? Object.keys(KINDS).find(isNear);
+}
+
+function connectorsInConfig(config: Node | undefined): Connector[] | undefined {
+  if (config?.kind !== "map" || connectorMeant(config)) return undefined;
+  const name = scalarAt(config, "kv_connector");
+  if (!name) return child(config, "kv_connector") || ![...config.entries.keys()].some(configKeyMeant) ? [] : undefined;
+  if (name.type !== "str" || isHole(name)) return undefined;
+  if (kindOfConnector(name.text) !== "wrapper") return [{ name: name.text, config }];
+  return joined(nestedConfigs(config).map(connectorsInConfig));
+}
+
+function joined(lists: readonly (Connector[] | undefined)[]): Connector[] | undefined {
+  return lists.length === 0 || lists.includes(undefined) ? undefined : lists.flatMap((list) => list ?? []);
+}
+
+function connectorsNamed(word: unknown): Connector[] | undefined {
+  if (word === null || /^(none|null)$/i.test(String(word))) return [];
+  const name = lookUp(SHORT_NAMES, String(word).toLowerCase());
+  return name === undefined ? undefined : [{ name, config: undefined }];
+}
+
+/** The setting that decides a vLLM worker's connector: its own JSON, its `connector`, or the recipe's. */
+export function connectorSettingOf(worker: Worker, deployment: Deployment | undefined): Setting | undefined {
+  const { options, flags } = worker;
+  const own = [TRANSFER_CONFIG, "connector"].find((flag) => options.mayBeSet(flag));
+  if (own) return options.get(own);
+  return deployment?.recipe && !takesFlagsFromFile(flags) ? deployment.launch?.get("backend.connector") : undefined;
+}
+
+/** Whether Dynamo is from before 1.0, when its vLLM worker took NIXL unasked. Undefined if its version is unknown. */
+function dynamoAddsNixl({ image }: Worker, { recipe, launch }: Deployment): boolean | undefined {
+  if (recipe) return /^0\./.test(String(launch?.written("dynamo.version")?.value));
+  const major = /ai-dynamo\/vllm-runtime:v?(\d+)\.\d/.exec(image?.value ?? "")?.[1];
+  return major === undefined ? undefined : major === "0";
+}
+
+/** A vLLM worker's connectors, with wrappers opened. Undefined if they are unknown, or their config is broken. */
+export function connectorsOf(worker: Worker, deployment: Deployment | undefined): Connectors | undefined {
+  const setting = connectorSettingOf(worker, deployment);
+  if (!setting) {
+    const addsNixl = deployment && !takesFlagsFromFile(worker.flags) ? dynamoAddsNixl(worker, deployment) : undefined;
+    const all = addsNixl === undefined ? undefined : connectorsNamed(addsNixl ? "nixl" : null);
+    return all && { setting: { name: TRANSFER_CONFIG, origin: "default" }, at: worker.at, all };
+  }
+  const config = jsonObjectIn(setting.entry?.value);
+  if (config) {
+    const all = connectorsInConfig(config);
+    return all && { setting, at: child(config, "kv_connector") ?? setting.at, all };
+  }
+  if (setting.value === undefined || worker.options.mayBeSet(TRANSFER_CONFIG)) return undefined;
+  const all = joined([setting.value].flat().map(connectorsNamed));
+  // A recipe's "none" passes no flag, which leaves an old Dynamo to its default.
+  if (all?.length === 0 && deployment?.recipe && dynamoAddsNixl(worker, deployment)) return undefined;
+  return all && { setting, at: setting.origin === "written" ? setting.at : worker.at, all };
+}

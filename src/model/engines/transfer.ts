@@ -1,0 +1,53 @@
+import type { Deployment } from "../deployment.js";
+import { takesFlagsFromFile } from "../flags.js";
+import type { Place } from "../place.js";
+import type { Worker } from "../worker.js";
+import { connectorsOf, kindOfConnector } from "./connectors.js";
+
+const SGLANG_BACKEND = "disaggregation-transfer-backend";
+const SGLANG_BACKENDS = ["mooncake", "nixl", "ascend", "mori"];
+
+/** How an SGLang or vLLM worker moves the KV cache. Two workers can pair if their `backends` share a name. */
+export interface Transfer {
+  readonly at: Place;
+  /** The flag or key that chooses it. */
+  readonly name: string;
+  /** The names that it can speak: SGLang's backend, or vLLM's connector classes with wrappers opened. */
+  readonly backends: readonly string[];
+  readonly origin: "written" | "default";
+  /** False if a name may be another's variant, as `mooncake_tcp` or a connector of the user's own may. */
+  readonly certain: boolean;
+}
+
+function ofSglang({ options, flags }: Worker): Transfer | undefined {
+  const backend = options.text(SGLANG_BACKEND);
+  if (!backend || backend.value === "fake") return undefined;
+  const { at, name, origin, value } = backend;
+  if (origin === "default" && takesFlagsFromFile(flags)) return undefined;
+  return { at, name, origin, backends: [value], certain: SGLANG_BACKENDS.includes(value) };
+}
+
+function ofVllm(worker: Worker, deployment: Deployment | undefined): Transfer | null | undefined {
+  const connectors = connectorsOf(worker, deployment);
+  if (!connectors) return undefined;
+  const { at, setting, all } = connectors;
+  if (all.length === 0) return null;
+  // NixlConnector is the older name of the pulling connector.
+  const names = [...new Set(all.map(({ name }) => (name === "NixlPullConnector" ? "NixlConnector" : name)))];
+  if (names.some((name) => kindOfConnector(name) === "fake")) return undefined;
+  const reachingPeer = names.filter((name) => kindOfConnector(name) !== "local");
+  return {
+    at,
+    name: setting.name,
+    origin: setting.origin === "default" ? "default" : "written",
+    backends: reachingPeer.length > 0 ? reachingPeer : names,
+    certain: names.every((name) => kindOfConnector(name) !== undefined),
+  };
+}
+
+/** Null if the worker surely has none. Undefined if that is unknown, if it is a benchmark's fake, or for TensorRT-LLM. */
+export function transferOf(worker: Worker, deployment: Deployment | undefined): Transfer | null | undefined {
+  if (worker.engine === "trtllm" || worker.role === undefined) return undefined;
+  if (worker.role === "aggregated") return null;
+  return worker.engine === "sglang" ? ofSglang(worker) : ofVllm(worker, deployment);
+}
