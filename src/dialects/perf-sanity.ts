@@ -1,5 +1,5 @@
 import { parse as parsePath } from "node:path";
-import { type Deployment, deploymentOf, type Workload, type YamlFile } from "../model/deployment.js";
+import { type Deployment, deploymentOf, type Label, type Workload, type YamlFile } from "../model/deployment.js";
 import { parallelismOf } from "../model/engines/profile.js";
 import { environmentFromString } from "../model/environment.js";
 import { Options } from "../model/options.js";
@@ -10,6 +10,7 @@ import { shapeOf } from "../schema/shape.js";
 import { nearMiss } from "../schema/spelling.js";
 import { child, entryOf, mapAt, scalarAt } from "../yaml/tree.js";
 import type { Dialect, Surroundings } from "./dialect.js";
+import { embeddedServer } from "./embedded-server.js";
 import { liftWorker } from "./lift-worker.js";
 import { expertTableOf } from "./repository-paths.js";
 
@@ -48,6 +49,15 @@ function workloadOf(launch: Options): Workload {
     dataset: dataset?.value ? dataset : undefined,
     name: undefined,
   };
+}
+
+function labelOf(path: string, launch: Options): Label {
+  const words = (key: string): Known<readonly string[]> | undefined => {
+    const setting = launch.written(key);
+    return setting && derived(setting, [setting.value].flat().map(String));
+  };
+  const stated = { gpu: words("metadata.supported_gpus"), precision: words("metadata.precision") };
+  return { kind: "file", text: parsePath(path).name, at: undefined, stated };
 }
 
 function placementOf(workers: readonly Worker[], launch: Options): Placement | undefined {
@@ -92,7 +102,7 @@ function lift({ source, parsed }: YamlFile, surroundings: Surroundings): Deploym
       layout: "disaggregated",
       workers,
       workloads: [workloadOf(launch)],
-      labels: [{ kind: "file", text: parsePath(source.path).name, at: undefined }],
+      labels: [labelOf(source.path, launch)],
       launch,
       otherEnvironments: new Map(OTHER_PROCESSES.map((process) => [process, variables(process)])),
       environmentStrings: ["worker", "ctx_worker", "gen_worker", ...OTHER_PROCESSES].flatMap(
@@ -101,6 +111,11 @@ function lift({ source, parsed }: YamlFile, surroundings: Surroundings): Deploym
       references: sides.flatMap(({ table }) => table.reference ?? []),
       included: sides.flatMap(({ table }) => table.parsed ?? []),
       placement: placementOf(workers, launch),
+      server: embeddedServer(launch, "server_config_extra", workers, (role) =>
+        [role === "prefill" ? "ctx_router_config" : "gen_router_config", "router_config"].find((key) =>
+          launch.written(key),
+        ),
+      ),
     }),
   ];
 }

@@ -49,6 +49,8 @@ export interface Label {
   readonly text: string;
   /** Undefined for a file name. */
   readonly at: Place | undefined;
+  /** What the file's own metadata says of the things that names mention. */
+  readonly stated?: Readonly<Record<"gpu" | "precision", Known<readonly string[]> | undefined>>;
 }
 
 /** A path in a config that names another file of the project. */

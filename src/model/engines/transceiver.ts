@@ -1,4 +1,4 @@
-import { variableIn } from "../environment.js";
+import { type Variable, variableIn } from "../environment.js";
 import type { Known, Setting } from "../setting.js";
 import type { Worker } from "../worker.js";
 
@@ -6,6 +6,11 @@ export type Runtime = "CPP" | "PYTHON";
 
 export const BACKEND = "cache_transceiver_config.backend";
 export const RUNTIME = "cache_transceiver_config.transceiver_runtime";
+
+export const BUFFER_TOKENS = "cache_transceiver_config.max_tokens_in_buffer";
+export const PIPELINED = "cache_transceiver_config.enable_pipelined_transfer";
+export const BOUNCE_SIZE = "cache_transceiver_config.kv_cache_bounce_size_mb";
+export const AGENT_BOUNCE = "cache_transceiver_config.agent_bounce_buffer_enable";
 
 export const RUNTIME_KEY_SINCE = "1.3.0rc6";
 /** The earliest release in which an omitted runtime may follow the model. */
@@ -21,6 +26,8 @@ export interface Transceiver {
   readonly backend: Known<string>;
   /** With DEFAULT resolved by the file's variables and the version; undefined if those do not settle it. */
   readonly resolvedBackend: string | undefined;
+  /** The variable that DEFAULT follows, if the file sets one. */
+  readonly selector: Variable | undefined;
   readonly runtime: Setting;
   /** The runtimes that the worker may end up with, by model or version. */
   readonly possibleRuntimes: readonly Runtime[];
@@ -28,30 +35,38 @@ export interface Transceiver {
   readonly resolvedRuntime: Runtime | undefined;
 }
 
+const transceivers = new WeakMap<Worker, Transceiver | undefined>();
+
 /** Undefined if the worker has none, or its backend is unknown. */
 export function transceiverOf(worker: Worker): Transceiver | undefined {
+  if (!transceivers.has(worker)) transceivers.set(worker, resolveTransceiver(worker));
+  return transceivers.get(worker);
+}
+
+function resolveTransceiver(worker: Worker): Transceiver | undefined {
   const backend = worker.engine === "trtllm" ? worker.options.text(BACKEND) : undefined;
   if (!backend) return undefined;
-  const resolvedBackend = backend.value === "DEFAULT" ? resolveDefault(worker) : backend.value;
+  const { resolvedBackend, selector } =
+    backend.value === "DEFAULT" ? resolveDefault(worker) : { resolvedBackend: backend.value, selector: undefined };
   const runtime = worker.options.get(RUNTIME);
   const possibleRuntimes = runtimesOf(worker, runtime, resolvedBackend);
   const resolvedRuntime = possibleRuntimes.length === 1 ? possibleRuntimes[0] : undefined;
-  return { backend, resolvedBackend, runtime, possibleRuntimes, resolvedRuntime };
+  return { backend, resolvedBackend, selector, runtime, possibleRuntimes, resolvedRuntime };
 }
 
-function resolveDefault({ environment, release }: Worker): string | undefined {
+function resolveDefault({ environment, release }: Worker): Pick<Transceiver, "resolvedBackend" | "selector"> {
   for (const backend of ["NIXL", "UCX", "MOONCAKE", "MPI"]) {
-    const variable = variableIn(environment, `TRTLLM_USE_${backend}_KVCACHE`);
-    if (variable && variable.value === undefined) return undefined;
-    if (variable?.value === "1") return backend;
+    const selector = variableIn(environment, `TRTLLM_USE_${backend}_KVCACHE`);
+    if (selector && selector.value === undefined) return { resolvedBackend: undefined, selector };
+    if (selector?.value === "1") return { resolvedBackend: backend, selector };
   }
-  return release.atLeast(DEFAULT_MEANS_NIXL_FROM) ? "NIXL" : undefined;
+  return { resolvedBackend: release.atLeast(DEFAULT_MEANS_NIXL_FROM) ? "NIXL" : undefined, selector: undefined };
 }
 
 function runtimesOf({ options, release }: Worker, runtime: Setting, backend: string | undefined): Runtime[] {
   if (runtime.entry) {
     if (runtime.value === "CPP" || runtime.value === "PYTHON") return [runtime.value];
-    const isPipelined = options.flag("cache_transceiver_config.enable_pipelined_transfer")?.value;
+    const isPipelined = options.flag(PIPELINED)?.value;
     if (runtime.value === null && isPipelined !== undefined) return [isPipelined ? "PYTHON" : "CPP"];
     return ["CPP", "PYTHON"];
   }

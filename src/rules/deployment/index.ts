@@ -1,3 +1,12 @@
 import type { RuleFamily } from "../rule.js";
+import { concurrencyCapacity } from "./concurrency-capacity.js";
+import { diagnosticEnv } from "./diagnostic-env.js";
+import { envString } from "./env-string.js";
+import { lengthLimit } from "./length-limit.js";
+import { missingFile } from "./missing-file.js";
+import { nameMismatch } from "./name-mismatch.js";
 
-export const deploymentRules: RuleFamily = { title: "Workload, names and environment", rules: [] };
+export const deploymentRules: RuleFamily = {
+  title: "Workload, names and environment",
+  rules: [lengthLimit, concurrencyCapacity, nameMismatch, envString, diagnosticEnv, missingFile],
+};

@@ -1,4 +1,5 @@
 import { quoteValue } from "../../yaml/edit.js";
+import { perfExample } from "../examples.js";
 import type { Rule } from "../rule.js";
 import { isSexagesimal } from "../schema/traps.js";
 
@@ -17,22 +18,8 @@ export const sexagesimalTime: Rule = {
     "PyYAML 6.0 `resolver.py`",
   ],
   example: {
-    bad: `
-      slurm: { job_time: 12:00:00 }
-      hardware: { gpus_per_node: 4, num_ctx_servers: 1, num_gen_servers: 1 }
-      worker_config:
-        ctx: &worker
-          tensor_parallel_size: 4
-          cache_transceiver_config: { backend: DEFAULT }
-        gen: *worker`,
-    good: `
-      slurm: { job_time: "12:00:00" }
-      hardware: { gpus_per_node: 4, num_ctx_servers: 1, num_gen_servers: 1 }
-      worker_config:
-        ctx: &worker
-          tensor_parallel_size: 4
-          cache_transceiver_config: { backend: DEFAULT }
-        gen: *worker`,
+    bad: perfExample("slurm:\n  job_time: 12:00:00"),
+    good: perfExample('slurm:\n  job_time: "12:00:00"'),
   },
   fixable: true,
 

@@ -1,0 +1,95 @@
+import type { Workload } from "../../model/deployment.js";
+import { maxLengthOf } from "../../model/engines/profile.js";
+import { firstWritten, type Known } from "../../model/setting.js";
+import type { Worker } from "../../model/worker.js";
+import { perfExample } from "../examples.js";
+import type { Report, Rule } from "../rule.js";
+import { showSetting } from "../wording.js";
+
+function placesOf(...lengths: Known<number>[]): Report["related"] {
+  return lengths
+    .filter(({ origin }) => origin === "written")
+    .map(({ at }, index) => ({ at, message: index ? "output" : "input" }));
+}
+
+function sequenceFault(
+  worker: Worker,
+  { inputLength: input, outputLength: output, lengths }: Workload,
+): Report | undefined {
+  const limit = maxLengthOf(worker);
+  if (!limit || limit.value < 1 || !input) return undefined;
+  // With context parallelism, TensorRT-LLM compares the limit with one rank's share of the prompt.
+  if (worker.engine === "trtllm" && (worker.options.number("context_parallel_size")?.value ?? 1) > 1) return undefined;
+  const isExact = lengths === "exact";
+  const requests = isExact ? "Requests" : "The longest requests";
+  if (worker.role === "prefill" || !output) {
+    // Only TensorRT-LLM's prefill is known to need room for the first generated token.
+    if (limit.value > input.value || (limit.value === input.value && worker.engine !== "trtllm")) return undefined;
+    const isShort = limit.value < input.value;
+    return {
+      at: limit.at,
+      severity: isShort && isExact ? "error" : "warning",
+      message: `${limit.name} ${limit.value} ${isShort ? "is below" : "leaves no room beyond"} the input length of ${input.value}`,
+      related: placesOf(input),
+      help: `${requests} do not fit with their first generated token. Raise it a little above ${input.value}.`,
+    };
+  }
+  const needed = input.value + output.value;
+  if (limit.value >= needed) return undefined;
+  // TensorRT-LLM shortens the output to fit, if the prompt does.
+  const isCutShort = worker.engine === "trtllm" && limit.value > input.value;
+  return {
+    at: limit.at,
+    severity: isExact && !isCutShort ? "error" : "warning",
+    message: `${limit.name} ${limit.value} is below the workload's ${needed} tokens (${input.value} in, ${output.value} out)`,
+    related: placesOf(input, output),
+    help: `${requests} ${isCutShort ? "stop early, so the run measures shorter outputs" : "are refused"}. Raise it to at least ${needed}.`,
+  };
+}
+
+function promptFault({ engine, role, options }: Worker, { inputLength: input, lengths }: Workload): Report | undefined {
+  if (engine !== "trtllm" || role === "decode" || !input) return undefined;
+  const budget = options.number("max_num_tokens");
+  const ranks = options.number("context_parallel_size")?.value;
+  if (!budget || !ranks || budget.value * ranks >= input.value) return undefined;
+  if (options.flag("enable_chunked_prefill")?.value !== false) return undefined;
+  return {
+    at: firstWritten(budget, input).at,
+    severity: lengths === "exact" ? "error" : "warning",
+    message: `max_num_tokens ${showSetting(budget)} is below the input length of ${input.value}, and chunked prefill is off`,
+    related: placesOf(input),
+    help: `The worker starts, then refuses each prompt that is longer. Raise max_num_tokens to at least ${Math.ceil(input.value / ranks)}, or set enable_chunked_prefill: true.`,
+  };
+}
+
+const WORKLOAD = "benchmark: { input_length: 4096, output_length: 1024 }";
+
+export const lengthLimit: Rule = {
+  id: "length-limit",
+  severity: "error",
+  summary: "A worker's length limit is below what the file's own benchmark sends",
+  explanation: `
+    A decode or aggregated worker must hold the input and the output: \`max_seq_len\` for TensorRT-LLM,
+    \`context-length\` for SGLang, \`max-model-len\` for vLLM. A prefill worker needs only the input, and with
+    TensorRT-LLM the first generated token. Without chunked prefill, TensorRT-LLM also refuses a prompt above
+    \`max_num_tokens\`.
+
+    It is an error if the benchmark's requests are refused. It is a warning if their lengths are drawn from a range,
+    so that only the longest are hit; if outputs are merely cut short; and if a prefill limit equals the input length.`,
+  evidence: [
+    "TensorRT-LLM `llmapi/llm.py`, `_check_arguments`, and `executor/base_worker.py`, `_deduce_max_tokens` (1.x)",
+    "NVIDIA/TensorRT-LLM#10225 and #13681: a context worker needs to cover the input only",
+    "srt-slurm's `sa-bench` draws lengths from 0.8 to 1.0 of the nominal ones (v1.0.68)",
+  ],
+  example: {
+    bad: perfExample(WORKLOAD, { gen: "max_seq_len: 4096" }),
+    good: perfExample(WORKLOAD, { gen: "max_seq_len: 5152" }),
+  },
+
+  worker(worker, { deployment, report }) {
+    if (worker.instances?.value === 0) return;
+    for (const workload of deployment.workloads) {
+      for (const fault of [sequenceFault(worker, workload), promptFault(worker, workload)]) if (fault) report(fault);
+    }
+  },
+};

@@ -1,0 +1,114 @@
+import type { Deployment, Label } from "../../model/deployment.js";
+import { parallelismOf, profileOf } from "../../model/engines/profile.js";
+import { transceiverOf } from "../../model/engines/transceiver.js";
+import type { Place } from "../../model/place.js";
+import type { Known } from "../../model/setting.js";
+import type { Worker } from "../../model/worker.js";
+import { countOf, showSetting } from "../wording.js";
+import type { Claim } from "./name-claims.js";
+
+/** What the content says instead of the name. */
+export interface Contradiction {
+  readonly at: Place;
+  readonly fact: string;
+  readonly isSlight?: boolean;
+}
+
+/** Names round: 8k1k is also 7386 and 922 tokens. */
+const ROUNDING = 1.15;
+const ANOTHER_WORKLOAD = 1.5;
+
+function differs(setting: Known<number> | undefined, claimed: number, owner = ""): Contradiction | undefined {
+  if (!setting || setting.value === claimed) return undefined;
+  return { at: setting.at, fact: `${owner}${setting.name} is ${showSetting(setting)}` };
+}
+
+function ownerOf({ role }: Worker): string {
+  return role === "aggregated" ? "" : `${role}'s `;
+}
+
+function layoutFault(worker: Worker, layout: string, size: number): Contradiction | undefined {
+  const sizes = parallelismOf(worker);
+  const owner = ownerOf(worker);
+  if (!sizes) return undefined;
+  if (layout === "pp") return differs(sizes.pipeline, size, owner);
+  if (worker.engine !== "trtllm") {
+    // Elsewhere, people count GPUs in these tokens, however they are split.
+    const isRanks = [sizes.tensor.value, sizes.world].includes(size) || layout === "ep" || layout === "cp";
+    return isRanks ? undefined : { at: sizes.tensor.at, fact: `${worker.name} has ${countOf(sizes.world, "rank")}` };
+  }
+  const { options } = worker;
+  if (layout === "cp") return differs(options.number("context_parallel_size"), size, owner);
+  const expert = options.get("moe_expert_parallel_size");
+  const expertFault = (): Contradiction | undefined =>
+    sizes.expert === undefined || sizes.expert === size
+      ? undefined
+      : { at: expert.at, fact: `${owner}${expert.name} is ${sizes.expert}` };
+  if (layout === "ep") return expertFault();
+  const tensorFault = differs(sizes.tensor, size, owner);
+  if (tensorFault || layout === "tp" || size === 1) return tensorFault;
+  const attentionDp = options.flag("enable_attention_dp");
+  if (!attentionDp || attentionDp.value === (layout === "dep")) return expertFault();
+  return { at: attentionDp.at, fact: `${owner}enable_attention_dp is ${showSetting(attentionDp)}` };
+}
+
+function slotsFault({ engine, options, expertTable }: Worker, claimed: number): Contradiction | undefined {
+  if (engine !== "trtllm") return undefined;
+  const balancer = options.get("moe_config.load_balancer");
+  if (balancer.value === null)
+    return claimed === 0 ? undefined : { at: balancer.at, fact: "there is no moe_config.load_balancer" };
+  const slots = (expertTable ?? options).number(expertTable ? "num_slots" : "moe_config.load_balancer.num_slots");
+  return (
+    slots && differs(expertTable ? { ...slots, at: balancer.at, name: "the expert table's num_slots" } : slots, claimed)
+  );
+}
+
+function draftFault(worker: Worker, claimed: number): Contradiction | undefined {
+  const draft = worker.engine === "trtllm" ? profileOf(worker).draftTokens(worker) : undefined;
+  if (draft?.value !== 0 || claimed === 0) return differs(draft, claimed, ownerOf(worker));
+  return { at: draft.at, fact: `${worker.role === "aggregated" ? "it" : worker.name} has no speculative decoding` };
+}
+
+function lengthFault(length: Known<number> | undefined, claimed: number): Contradiction | undefined {
+  const ratio = length ? Math.max(length.value / claimed, claimed / length.value) : 1;
+  const fault = ratio > ROUNDING && length?.origin === "written" ? differs(length, claimed) : undefined;
+  return fault && { ...fault, isSlight: ratio < ANOTHER_WORKLOAD };
+}
+
+export function contradictionsOf(claim: Claim, label: Label, deployment: Deployment): (Contradiction | undefined)[] {
+  const { workers, workloads } = deployment;
+  const generating = workers.filter(({ role }) => role === "decode" || role === "aggregated");
+  // With several clients, the name can describe only one of them.
+  const workload = workloads.length === 1 ? workloads[0] : undefined;
+  switch (claim.kind) {
+    case "instances":
+      return workers.filter(({ role }) => role === claim.role).map(({ instances }) => differs(instances, claim.count));
+    case "layout":
+      return workers
+        .filter(({ role }) => role === (claim.role ?? "aggregated"))
+        .map((worker) => layoutFault(worker, claim.layout, claim.size));
+    case "slots":
+      return generating.map((worker) => slotsFault(worker, claim.count));
+    case "draft":
+      return generating.map((worker) => draftFault(worker, claim.count));
+    case "lengths":
+      return [lengthFault(workload?.inputLength, claim.input), lengthFault(workload?.outputLength, claim.output)];
+    case "concurrency": {
+      const run = workload?.concurrencies;
+      if (run?.origin !== "written" || run.value.includes(claim.count)) return [];
+      return [{ at: run.at, fact: `${run.name} is ${run.value.join(" ")}` }];
+    }
+    case "backend":
+      return workers.map((worker) => {
+        const { backend, resolvedBackend = claim.word } = transceiverOf(worker) ?? {};
+        return backend && resolvedBackend !== claim.word
+          ? { at: backend.at, fact: `the backend is ${resolvedBackend}` }
+          : undefined;
+      });
+    default: {
+      const stated = label.stated?.[claim.kind];
+      const agrees = !stated?.value.length || stated.value.some((word) => word.toLowerCase().endsWith(claim.word));
+      return stated && !agrees ? [{ at: stated.at, fact: `${stated.name} is ${stated.value.join(", ")}` }] : [];
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import type { Label } from "../../model/deployment.js";
+import { type Place, spanOf } from "../../model/place.js";
+import { perfExample } from "../examples.js";
+import type { Rule } from "../rule.js";
+import { type Claim, claimsOf, lengthsClaimOf } from "./name-claims.js";
+import { contradictionsOf } from "./name-facts.js";
+
+/** Recipes are filed as `8k1k/mtp/NAME.yaml`. */
+const FOLDERS_READ = 2;
+
+function claimsIn(label: Label, path: string): { claim: Claim; source: string }[] {
+  const all = claimsOf(label.text);
+  // In tep4_adp, the second word takes back what the first says about attention.
+  const claims = /(^|[-_])adp([-_]|$)/i.test(label.text)
+    ? all.map((claim) => (claim.kind === "layout" && claim.layout === "tep" ? { ...claim, layout: "dep" } : claim))
+    : all;
+  const named = claims.map((claim) => ({ claim, source: `${label.kind} name` }));
+  if (label.kind !== "file" || claims.some(({ kind }) => kind === "lengths")) return named;
+  const folders = path.split(/[\\/]/).slice(-1 - FOLDERS_READ, -1);
+  const claim = folders.map(lengthsClaimOf).findLast((found) => found !== undefined);
+  return claim ? [...named, { claim, source: "folder name" }] : named;
+}
+
+const CONFIG = perfExample("", { gen: "moe_expert_parallel_size: 4" });
+
+export const nameMismatch: Rule = {
+  id: "name-mismatch",
+  severity: "warning",
+  summary: "A file, recipe or server name contradicts the content",
+  explanation: `
+    Results are filed under these names, and nothing upstream compares them with the content. The rule reads the
+    tokens that it knows and skips the rest:
+
+    | Token | Says |
+    |---|---|
+    | \`ctx2\`, \`gen1\`, \`2p1d\` | the number of prefill and decode workers |
+    | \`tp4\`, \`pp4\`, \`ep4\`, \`cp2\` | a parallel size of the side just named, or of an aggregated server |
+    | \`tep8\`, \`dep8\` | tensor and expert size 8, with attention DP off or on |
+    | \`eplb288\`, \`mtp3\`, \`dspark3\` | decode's expert slots and draft length; 0 for none |
+    | \`con256\`, \`8k1k\` | the concurrency, and the input and output lengths; the latter also as a folder's name |
+    | \`ccb-NIXL\` | the transceiver backend |
+    | \`gb200\`, \`fp4\` | a perf-sanity file's \`supported_gpus\` and \`precision\` |
+
+    Lengths may be rounded by 15%, and are only info until they are off by half.`,
+  evidence: ["TensorRT-LLM `tests/scripts/perf-sanity/README.md` gives the convention; srt-slurm's recipes follow it"],
+  example: { bad: { "ctx1_tp4_gen1_dep4_mtp0.yaml": CONFIG }, good: { "ctx1_tp4_gen1_tep4_mtp0.yaml": CONFIG } },
+
+  deployment(deployment, { report }) {
+    const reported = new Map<Place, Set<string>>();
+    for (const label of deployment.labels) {
+      for (const { claim, source } of claimsIn(label, spanOf(deployment.at).source.path)) {
+        for (const found of contradictionsOf(claim, label, deployment)) {
+          // A recipe's name often repeats its file's.
+          if (!found || reported.get(found.at)?.has(found.fact)) continue;
+          reported.set(found.at, (reported.get(found.at) ?? new Set<string>()).add(found.fact));
+          report({
+            at: found.at,
+            severity: found.isSlight ? "info" : undefined,
+            message: `the ${source} says ${claim.token}, but ${found.fact}`,
+            related: label.at && [{ at: label.at, message: "the name" }],
+            help: "The results are filed under a name that does not describe them. Correct the value, or the name.",
+          });
+        }
+      }
+    }
+  },
+};

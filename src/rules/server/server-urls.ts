@@ -1,0 +1,92 @@
+import type { DisaggServer, Section } from "../../model/server.js";
+import { isHole } from "../../schema/convert.js";
+import { setValue } from "../../yaml/edit.js";
+import type { ScalarNode } from "../../yaml/tree.js";
+import type { Report, Rule } from "../rule.js";
+import { countOf, showSetting } from "../wording.js";
+import { serverExample } from "./example.js";
+
+function urlsOf({ urls }: Section): ScalarNode[] {
+  const items = urls?.value.kind === "seq" ? urls.value.items : [];
+  return items.filter((item): item is ScalarNode => item.kind === "scalar" && item.type === "str" && !isHole(item));
+}
+
+function formFault(url: ScalarNode, { name }: Section): Report | undefined {
+  if (/^[^:]*:\s*\d+\s*$/.test(url.text)) return undefined;
+  const cause = url.text.includes("://")
+    ? "has a scheme"
+    : url.text.split(":").length > 2
+      ? "has more than one colon"
+      : "does not end in a port";
+  return {
+    at: url,
+    message: `an entry of ${name}.urls ${cause}, but must be host:port`,
+    help: "The server fails at start-up. Write just the host and the port, as in localhost:8001.",
+  };
+}
+
+function countFault({ name, urls, instances }: Section): Report | undefined {
+  const listed = urls?.value.kind === "seq" ? urls.value.items.length : 0;
+  if (!urls || !instances || instances.value === listed) return undefined;
+  return {
+    at: instances.entry ? instances.at : urls.key,
+    message: `${name} lists ${countOf(listed, "URL")} in urls, but num_instances is ${showSetting(instances)}`,
+    related: [{ at: urls.key, message: countOf(listed, "URL") }],
+    help: "The server fails at start-up. List one URL for each instance.",
+    fix: instances.entry && { description: `Write ${listed}`, safe: false, edits: setValue(instances.entry, listed) },
+  };
+}
+
+function repeatFaults(section: Section): Report[] {
+  const seen = new Map<string, ScalarNode>();
+  return urlsOf(section).flatMap((url): Report[] => {
+    const first = seen.get(url.text);
+    if (!first) seen.set(url.text, url);
+    if (!first) return [];
+    const help =
+      "One worker then counts as two, and the MPI launcher fails at start-up. Give each instance its own address.";
+    const related = [{ at: first, message: "first" }];
+    return [{ at: url, severity: "warning", message: `${section.name}.urls lists one address twice`, related, help }];
+  });
+}
+
+function faultsOf(section: Section, { options, form }: DisaggServer): (Report | undefined)[] {
+  const { name, at, urls, instances } = section;
+  const cluster = options.written("disagg_cluster");
+  if (cluster && urls) {
+    const related = [{ at: cluster.at, message: "finds the workers" }];
+    const help = "Workers register themselves with the cluster instead. Remove one of the two.";
+    return [
+      { at: urls.key, severity: "warning", message: `${name}.urls is ignored beside disagg_cluster`, related, help },
+    ];
+  }
+  if (urls)
+    return [countFault(section), ...urlsOf(section).map((url) => formFault(url, section)), ...repeatFaults(section)];
+  if (form !== "file" || options.mayBeSet("disagg_cluster") || !instances?.value) return [];
+  const help =
+    "The server waits for ever, unless a metadata server or a test harness supplies the addresses. List them.";
+  return [{ at, severity: "info", message: `${name} has no urls`, help }];
+}
+
+export const serverUrls: Rule = {
+  id: "server-urls",
+  severity: "error",
+  summary: "A section's `urls` do not fit `num_instances`, or are not `host:port`",
+  explanation: `
+    The server wants exactly one URL for each instance, and \`num_instances\` is 1 if it is absent. It splits each
+    URL at its only colon, so a scheme, a path or an IPv6 address fails too.
+
+    An address that is listed twice in a section, and \`urls\` beside \`disagg_cluster\`, are warnings. One address in
+    both sections is a mixed worker, and is fine. So is a file with no addresses at all, which is the form that
+    upstream's test harness reads.`,
+  evidence: [
+    "TensorRT-LLM `llmapi/disagg_utils.py`, `extract_ctx_gen_cfgs` and `get_server_configs_dict` (1.1 to 1.4)",
+  ],
+  example: { bad: serverExample("", "num_instances: 2"), good: serverExample("", "num_instances: 1") },
+  fixable: true,
+
+  deployment({ server }, { report }) {
+    if (!server) return;
+    for (const fault of server.sections.flatMap((section) => faultsOf(section, server))) if (fault) report(fault);
+  },
+};

@@ -1,0 +1,27 @@
+import { type Deployment, peersOf } from "../../model/deployment.js";
+import { BACKEND, RUNTIME, transceiverOf } from "../../model/engines/transceiver.js";
+import type { Worker } from "../../model/worker.js";
+import { type Edit, setIn } from "../../yaml/edit.js";
+import { allOf } from "../fixes.js";
+import type { ProposedFix } from "../rule.js";
+
+function editsFor(worker: Worker): Edit[] | undefined {
+  const transceiver = transceiverOf(worker);
+  const { map } = worker.options;
+  if (!transceiver || !map) return [];
+  const { backend, resolvedBackend = "NIXL", runtime } = transceiver;
+  return allOf([
+    resolvedBackend === "NIXL" ? [] : setIn(map, BACKEND.split("."), "NIXL"),
+    runtime.entry && runtime.value === "PYTHON" ? [] : setIn(map, RUNTIME.split("."), "PYTHON", backend.entry),
+  ]);
+}
+
+/** Moves the worker and its peers together, since half a migration is a mismatch. */
+export function moveToPythonOverNixl(worker: Worker, deployment: Deployment): ProposedFix {
+  const peers = peersOf(worker, deployment);
+  return {
+    description: `Use backend: NIXL with transceiver_runtime: PYTHON${peers.length > 0 ? " on both workers" : ""}`,
+    safe: false,
+    edits: allOf([worker, ...peers].map(editsFor)),
+  };
+}

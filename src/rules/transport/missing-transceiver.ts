@@ -1,0 +1,71 @@
+import { type Deployment, peersOf } from "../../model/deployment.js";
+import { BACKEND, RUNTIME, transceiverOf } from "../../model/engines/transceiver.js";
+import { transferOf } from "../../model/engines/transfer.js";
+import type { Worker } from "../../model/worker.js";
+import { setIn } from "../../yaml/edit.js";
+import { pairExample } from "../examples.js";
+import type { ProposedFix, Report, Rule } from "../rule.js";
+
+const BLOCK = "cache_transceiver_config";
+
+function copyOfPeer(worker: Worker, deployment: Deployment): ProposedFix | undefined {
+  const peer = peersOf(worker, deployment).find(transceiverOf);
+  const backend = peer?.options.written(BACKEND)?.value;
+  const runtime = peer?.options.written(RUNTIME)?.value;
+  const { map } = worker.options;
+  if (!peer || !backend || !map) return undefined;
+  const edits = worker.options.written(BLOCK)
+    ? setIn(map, BACKEND.split("."), backend)
+    : setIn(map, [BLOCK], { backend, ...(runtime && { transceiver_runtime: runtime }) });
+  return { description: `Use ${peer.name}'s backend, ${backend}`, safe: false, edits };
+}
+
+function ofTrtllm(worker: Worker, deployment: Deployment): Report | undefined {
+  const backend = worker.options.get(BACKEND);
+  if (backend.value !== null) return undefined;
+  return {
+    at: backend.at,
+    message: worker.options.written(BLOCK) ? `${BLOCK} has no backend` : `${worker.name} has no ${BLOCK}`,
+    help: `The worker starts with KV transfer off, then rejects each disaggregated request. Set ${BACKEND} alike on both workers.`,
+    fix: copyOfPeer(worker, deployment),
+  };
+}
+
+function ofVllm(worker: Worker, deployment: Deployment): Report | undefined {
+  if (transferOf(worker, deployment) !== null) return undefined;
+  const harm = worker.role === "prefill" ? "Dynamo's prefill worker exits at start-up" : "It never receives a KV cache";
+  return {
+    at: worker.options.get("kv-transfer-config").at,
+    message: `${worker.name} has no KV connector: kv-transfer-config does not name one`,
+    help: `${harm}. Give both workers the same connector, such as {"kv_connector":"NixlConnector","kv_role":"kv_both"}.`,
+  };
+}
+
+export const missingTransceiver: Rule = {
+  id: "missing-transceiver",
+  severity: "error",
+  summary: "A prefill or decode worker has no way to transfer the KV cache",
+  explanation: `
+    A TensorRT-LLM worker needs \`cache_transceiver_config.backend\`, and a vLLM worker a connector. Without one,
+    TensorRT-LLM logs a line at info level, reports healthy, and rejects the first request.
+
+    The rule is silent on a stand-alone file that has no peer, and on a server file that holds only routing keys.
+    The fix copies the other worker's backend. It needs \`--unsafe-fixes\`.`,
+  evidence: [
+    "TensorRT-LLM `executor/base_worker.py`, `_enqueue_request`, and `create_kv_cache_transceiver` (since NVIDIA/TensorRT-LLM#5234)",
+    "NVIDIA/TensorRT-LLM#6766: a server file with URLs alone needs no transceiver",
+    "Dynamo `components/src/dynamo/vllm/args.py`, `update_dynamo_config_with_engine` (1.0 on)",
+  ],
+  example: {
+    bad: pairExample("cache_transceiver_config:\n  backend: DEFAULT", "enable_attention_dp: true"),
+    good: pairExample("cache_transceiver_config:\n  backend: DEFAULT"),
+  },
+  fixable: true,
+
+  worker(worker, { deployment, report }) {
+    const hasRole = worker.role === "prefill" || worker.role === "decode";
+    if (deployment.layout !== "disaggregated" || !hasRole || worker.instances?.value === 0) return;
+    const fault = (worker.engine === "trtllm" ? ofTrtllm : ofVllm)(worker, deployment);
+    if (fault) report(fault);
+  },
+};
