@@ -49,3 +49,13 @@ export function fixFiles(files, { unsafe = false, paths = ["."], ...options } = 
     plan.groups.flatMap(({ changes }) => changes).map(({ path, after }) => [displayPath(path, ROOT), after]),
   );
 }
+
+/** One rule's findings as "severity: message", for short assertions. */
+export function verdictsOf(rule, files, options) {
+  return findingsOf(rule, files, options).map(({ severity, message }) => `${severity}: ${message}`);
+}
+
+/** The severities of one rule's findings. */
+export function severitiesOf(rule, files, options) {
+  return findingsOf(rule, files, options).map(({ severity }) => severity);
+}

@@ -37,14 +37,13 @@ export const diagnosticEnv: Rule = {
   evidence: [
     "TensorRT-LLM's diagnostic switches carry their bug's number: `TRTLLM_NVBUG_6448152_REPLAY_PRE15356_GNE_FIRST_GATE`",
     "`CUDA_LAUNCH_BLOCKING` makes each kernel launch synchronous (CUDA C++ Programming Guide, environment variables)",
-    "TensorRT-LLM `_torch/pyexecutor/model_loader.py`: `TLLM_OVERRIDE_LAYER_NUM` loads only some of the layers",
   ],
   options: {
     patterns: {
       description: "The variables to report. Setting it replaces the default.",
       type: "array",
       items: { type: "string" },
-      default: ["*NVBUG*", "CUDA_LAUNCH_BLOCKING", "TLLM_OVERRIDE_LAYER_NUM"],
+      default: ["*NVBUG*", "CUDA_LAUNCH_BLOCKING"],
     },
     allow: { description: "Variables that are never reported.", type: "array", items: { type: "string" }, default: [] },
   },
