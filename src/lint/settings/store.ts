@@ -1,14 +1,90 @@
+import { dirname, join } from "node:path";
+import { UsageError } from "../errors.js";
 import type { Project } from "../project.js";
-import { DEFAULT_SETTINGS, type Settings } from "./settings.js";
+import { displayPath } from "../result.js";
+import { knowledgeOf } from "./knowledge.js";
+import { type Layer, mergeLayers } from "./layer.js";
+import type { ScopedPolicy } from "./policies.js";
+import { readSettingsFile, type SettingsFile } from "./read.js";
+import { DEFAULT_SETTINGS, SETTINGS_FILE, type Settings } from "./settings.js";
+import { UPSTREAM_SCHEMA, UpstreamSchema } from "./upstream-schema.js";
 
-/** Finds and keeps the settings of a run. Bad settings throw a UsageError that gives their place. */
+function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
+  if (!cache.has(key)) cache.set(key, make());
+  return cache.get(key) as T;
+}
+
+/** Finds and keeps the settings of a run. Bad settings throw a UsageError, or a SettingsError with their places. */
 export class SettingsStore {
+  private readonly byPath = new Map<string, Settings>();
+  private readonly variants = new Map<string, Settings>();
+  private readonly files = new Map<string, SettingsFile>();
+  private readonly checkoutSchemas = new Map<string, UpstreamSchema | undefined>();
+
   constructor(
     readonly project: Project,
     readonly explicitFile: string | undefined,
   ) {}
 
-  for(_path: string): Settings {
-    return DEFAULT_SETTINGS;
+  /** A folder gets the settings above it, which decide whether a walk enters it. */
+  for(path: string): Settings {
+    return cached(this.byPath, path, () => this.find(path));
   }
+
+  private find(path: string): Settings {
+    const folder = dirname(path);
+    const checkout = this.project.checkoutOf(folder);
+    const ofCheckout = this.schemaOf(checkout);
+    const home = this.explicitFile ? undefined : this.project.nearest(folder, SETTINGS_FILE);
+    const filePath = this.explicitFile ?? (home && join(home, SETTINGS_FILE));
+    if (!filePath) {
+      if (!ofCheckout) return DEFAULT_SETTINGS;
+      const make = (): Settings => ({ ...DEFAULT_SETTINGS, knowledge: knowledgeOf([], ofCheckout) });
+      return cached(this.variants, `${checkout}`, make);
+    }
+    const file = cached(this.files, filePath, () => {
+      const around = this.schemaOf(this.project.checkoutOf(dirname(filePath)));
+      return readSettingsFile(filePath, this.project, !home, around);
+    });
+    const inOverrides = file.overrides.map(({ appliesTo }) => Number(appliesTo(path)));
+    const inPolicies = file.policies.map(({ appliesTo }) => Number(appliesTo(path)));
+    return cached(this.variants, `${checkout}\0${filePath}\0${inOverrides}\0${inPolicies}`, () => {
+      const overrides = file.overrides.filter((_, index) => inOverrides[index]);
+      const policies = file.policies.filter((_, index) => inPolicies[index]);
+      return settingsOf(file, mergeLayers([file.base, ...overrides]), policies, ofCheckout);
+    });
+  }
+
+  private schemaOf(checkout: string | undefined): UpstreamSchema | undefined {
+    if (checkout === undefined) return undefined;
+    return cached(this.checkoutSchemas, checkout, () => {
+      const { fs, cwd } = this.project;
+      const path = join(checkout, UPSTREAM_SCHEMA);
+      const failure = (reason: string): Error =>
+        new UsageError(`cannot use ${displayPath(path, cwd)}: ${reason}; restore it, or set trtllm-schema`);
+      if (fs.kind(path) !== "file") return undefined;
+      return new UpstreamSchema(path, fs, failure, this.project.checkoutVersionOf(checkout));
+    });
+  }
+}
+
+function settingsOf(
+  file: SettingsFile,
+  { targets, rules, images, knownKeys, upstream }: Layer,
+  policies: readonly ScopedPolicy[],
+  ofCheckout: UpstreamSchema | undefined,
+): Settings {
+  const switchedOff = file.policies.filter(({ isOff, rule }) => isOff && !rules.get(rule.id)?.severity);
+  return {
+    ...file.shared,
+    targets,
+    rules: new Map([...rules, ...switchedOff.map(({ rule }) => [rule.id, { severity: "off" }] as const)]),
+    policies: policies.map(({ rule }) => rule),
+    allPolicies: file.policies.map(({ rule }) => rule),
+    aliasedVersion: (engine, image) =>
+      images
+        .flatMap(({ matches, targets: held }) => (matches(image) ? held : []))
+        .findLast((target) => target.engine === engine)?.version,
+    knowledge: knowledgeOf(knownKeys, upstream ?? ofCheckout),
+  };
 }

@@ -1,0 +1,60 @@
+import type { Diagnostic } from "../diagnostic.js";
+import type { Directive, Word } from "./directives.js";
+
+interface Site {
+  readonly offset: number;
+  readonly diagnostic: Diagnostic;
+}
+
+export interface Coverage {
+  readonly ignored: ReadonlySet<Diagnostic>;
+  /** The rule names, in the comments, that ignore something. */
+  readonly used: ReadonlySet<Word>;
+}
+
+/** How many of the sorted sites lie before an offset. */
+function countBefore(sites: readonly Site[], offset: number): number {
+  let [low, high] = [0, sites.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((sites[middle]?.offset ?? offset) < offset) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Matches findings with comments. A finding with several places is covered at any of them. */
+export function coverageOf(diagnostics: readonly Diagnostic[], directives: readonly Directive[]): Coverage {
+  const groups = new Map<string, { sites: Site[]; coveredUpTo: number[] }>();
+  for (const diagnostic of diagnostics) {
+    for (const { at } of [diagnostic, ...diagnostic.related]) {
+      const key = `${at.source.path}\0${diagnostic.rule}`;
+      const group = groups.get(key) ?? { sites: [], coveredUpTo: [] };
+      group.sites.push({ offset: at.start, diagnostic });
+      groups.set(key, group);
+    }
+  }
+  for (const { sites } of groups.values()) sites.sort((a, b) => a.offset - b.offset);
+
+  const used = new Set<Word>();
+  for (const { reach, rules } of directives) {
+    for (const rule of rules) {
+      const group = reach && groups.get(`${reach.source.path}\0${rule.text}`);
+      if (!reach || !group) continue;
+      const [first, end] = [countBefore(group.sites, reach.start), countBefore(group.sites, reach.end + 1)];
+      if (end > first) used.add(rule);
+      group.coveredUpTo[first] = Math.max(end, group.coveredUpTo[first] ?? 0);
+    }
+  }
+
+  // One sweep, since a file may have as many comments as findings.
+  const ignored = new Set<Diagnostic>();
+  for (const { sites, coveredUpTo } of groups.values()) {
+    let end = 0;
+    for (const [index, { diagnostic }] of sites.entries()) {
+      end = Math.max(end, coveredUpTo[index] ?? 0);
+      if (index < end) ignored.add(diagnostic);
+    }
+  }
+  return { ignored, used };
+}

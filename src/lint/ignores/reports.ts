@@ -1,0 +1,105 @@
+import type { TextPlace } from "../../model/place.js";
+import { ruleNamed } from "../../rules/index.js";
+import type { Report } from "../../rules/rule.js";
+import { listOf, show } from "../../rules/wording.js";
+import { closest } from "../../schema/spelling.js";
+import { afterBreak } from "../../yaml/chars.js";
+import type { Edit } from "../../yaml/edit.js";
+import { columnAt } from "../../yaml/position.js";
+import type { Span } from "../../yaml/tree.js";
+import { likeliestRule } from "../settings/rules.js";
+import type { Directive, Word } from "./directives.js";
+import { standsAlone } from "./reach.js";
+
+const VERBS = ["ignore", "ignore-file"];
+const FORM = "Write: disagg-lint ignore RULE[, RULE] -- reason.";
+
+/** A comment has no YAML path, so its rules stand for it in a baseline. */
+function placeOf({ source, start, end }: Span, rules: readonly Word[]): TextPlace {
+  return { source, start, end, path: `ignore(${rules.map(({ text }) => text).join(",")})` };
+}
+
+function respelt(word: Word, meant: string, text = meant): Report["fix"] {
+  return { description: `Write ${meant}`, safe: false, edits: [{ ...word, text }] };
+}
+
+function wrongVerb({ span, verb, rules, rest }: Directive, isRule: (id: string) => boolean): Report[] {
+  const written = verb.text.replace(/^:\s*/, "");
+  const near = closest(written, VERBS);
+  const namesRule = [rules[0]?.text ?? rest.match(/^[=:[(]\s*([\w/-]+)/)?.[1] ?? "", written].some(isRule);
+  const isBare = rules.length === 0 && rest === "" && (near !== undefined || written.startsWith("disable"));
+  // "# disagg-lint checks this file" is prose.
+  if (!namesRule && !isBare && !(near && rest.startsWith("--"))) return [];
+  const meant = near ?? (written.endsWith("file") ? "ignore-file" : "ignore");
+  return [
+    {
+      at: placeOf(verb.text ? verb : span, rules),
+      message: `unknown directive ${show(verb.text)}; did you mean ${meant}?`,
+      help: `The comment ignores nothing. ${FORM}`,
+      fix: rules.length > 0 ? respelt(verb, meant, verb.text.startsWith(":") ? ` ${meant}` : meant) : undefined,
+    },
+  ];
+}
+
+/** What is wrong with the way that a comment is written. */
+export function malformations(directive: Directive, policyIds: readonly string[]): Report[] {
+  const { span, verb, rules, rest, reach } = directive;
+  const isRule = (id: string): boolean => ruleNamed(id) !== undefined || policyIds.includes(id);
+  if (!reach) return wrongVerb(directive, isRule);
+  const at = placeOf(span, rules);
+  if (rules.length === 0) {
+    return [{ at, message: `the ${verb.text} comment names no rule`, help: `It ignores nothing. ${FORM}` }];
+  }
+  const reports = rules
+    .filter(({ text }) => !isRule(text))
+    .map((rule): Report => {
+      const meant = likeliestRule(rule.text, policyIds);
+      return {
+        at: placeOf(rule, [rule]),
+        message: `the ${verb.text} comment names ${show(rule.text)}, which is no rule${meant ? `; did you mean ${meant}?` : ""}`,
+        help: `That name ignores nothing. ${meant ? `Write ${meant}` : "The command disagg-lint rules lists the rules"}.`,
+        fix: meant ? respelt(rule, meant) : undefined,
+      };
+    });
+  if (reports.length > 0 || /^--\s*\S/.test(rest)) return reports;
+  const names = listOf(
+    rules.map(({ text }) => text),
+    "and",
+  );
+  const [next = ""] = rest.split(/\s/, 1);
+  const [message, help] = isRule(next)
+    ? [`the ${verb.text} comment needs a comma before ${next}`, `It ignores only ${names}. ${FORM}`]
+    : [
+        `the ${verb.text} comment for ${names} gives no reason`,
+        `It works, but the next reader will not know why it is there. ${FORM}`,
+      ];
+  return [{ at, message: rest.replace(/^--$/, "") && !isRule(next) ? `${message} after --` : message, help }];
+}
+
+function removal(span: Span): Edit {
+  const { source, start, end } = span;
+  const lineStart = start - columnAt(source, start);
+  if (standsAlone(span)) return { source, start: lineStart, end: afterBreak(source.text, end), text: "" };
+  return { source, start: lineStart + source.text.slice(lineStart, start).trimEnd().length, end, text: "" };
+}
+
+export function unusedReport({ span, verb, rules }: Directive, unused: readonly Word[]): Report {
+  const kept = rules.filter((rule) => !unused.includes(rule)).map(({ text }) => text);
+  const list = { source: span.source, start: rules[0]?.start ?? span.end, end: rules.at(-1)?.end ?? span.end };
+  const names = listOf(
+    unused.map(({ text }) => text),
+    "and",
+  );
+  const action = kept.length > 0 ? `Remove ${names} from the comment` : "Remove the comment";
+  const isOfFile = verb.text === "ignore-file";
+  return {
+    at: placeOf(kept.length > 0 ? (unused[0] ?? span) : span, unused),
+    message: `unused ${verb.text} comment: ${names} ${unused.length > 1 ? "find" : "finds"} nothing ${isOfFile ? "in this file" : "here"}`,
+    help: `It would hide the next fault. ${action}${isOfFile ? "" : ", or move it to the line that the finding points at"}.`,
+    fix: {
+      description: action,
+      safe: true,
+      edits: [kept.length > 0 ? { ...list, text: kept.join(", ") } : removal(span)],
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import { dirname, join } from "node:path";
+import { roleInName } from "../../dialects/pairing.js";
+import { ignoresRules } from "../../rules/ignores/index.js";
+import { ruleNamed } from "../../rules/index.js";
+import type { LintedFile } from "../lint.js";
+import { RuleRunner } from "../run-rules.js";
+import { type Workspace, YAML_NAME } from "../workspace.js";
+import { coverageOf } from "./coverage.js";
+import type { Directive, Word } from "./directives.js";
+
+/** While a stand-alone worker's peer is broken, the rules about the two cannot run. */
+function hasBrokenPeer({ path, dialect }: LintedFile, workspace: Workspace): boolean {
+  if (dialect !== "trtllm-worker") return false;
+  const folder = dirname(path);
+  const rest = roleInName(path)?.rest;
+  const listed = rest === undefined ? [] : workspace.fs.list(folder);
+  const namesakes = ("problem" in listed ? [] : listed)
+    .filter(({ name }) => YAML_NAME.test(name) && roleInName(name)?.rest === rest)
+    .map(({ name }) => join(folder, name));
+  const pairs = workspace.settingsFor(path).pairs.map(({ prefill, decode }) => [prefill, decode]);
+  return [...namesakes, ...pairs.filter((pair) => pair.includes(path)).flat()].some((other) => {
+    const peer = workspace.load(other);
+    return "problem" in peer || peer.parsed.problem !== undefined;
+  });
+}
+
+/** An upgrade check must not remove the comments that the file needs on its own version. */
+function usedWithoutTarget(
+  linted: LintedFile,
+  directives: readonly Directive[],
+  workspace: Workspace,
+): ReadonlySet<Word> {
+  const plain = workspace.withTexts(new Map(), { targets: [] });
+  const runner = new RuleRunner(plain);
+  const file = plain.load(linted.path);
+  if ("source" in file) {
+    runner.checkFile(file, linted.dialect, plain.deploymentsOf(file, plain.dialectOf(file, linted.isNamed)));
+  }
+  return coverageOf(runner.diagnostics, directives).used;
+}
+
+/** The rule names in a file's comments that surely ignore nothing. */
+export function unusedNames(
+  file: LintedFile,
+  directives: readonly Directive[],
+  used: ReadonlySet<Word>,
+  workspace: Workspace,
+  runner: RuleRunner,
+): ReadonlySet<Word> {
+  if (!file.isReadable || runner.failures.some(({ path }) => path === file.path)) return new Set();
+  const settings = workspace.settingsFor(file.path);
+  const hasRun = ({ text: id }: Word): boolean => {
+    const rule = ruleNamed(id) ?? settings.allPolicies.find((policy) => policy.id === id);
+    return rule !== undefined && !ignoresRules.rules.includes(rule) && runner.severityOf(id, settings) !== "off";
+  };
+  const idle = directives
+    .flatMap(({ rules, reach }) => (reach ? rules : []))
+    .filter((name) => !used.has(name) && hasRun(name));
+  if (idle.length === 0 || hasBrokenPeer(file, workspace)) return new Set();
+  if (!workspace.options.targets?.length) return new Set(idle);
+  const needed = usedWithoutTarget(file, directives, workspace);
+  return new Set(idle.filter((name) => !needed.has(name)));
+}

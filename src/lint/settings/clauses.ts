@@ -1,0 +1,91 @@
+import type { Clause } from "../../rules/policy/option.js";
+import { expectationOf } from "../../rules/schema/expectation.js";
+import { listOf, show } from "../../rules/wording.js";
+import { conversions, convert, convertNode } from "../../schema/convert.js";
+import { ENGINE_TITLES, type Engine } from "../../version/version.js";
+import { type Node, type Plain, type ScalarNode, toPlain } from "../../yaml/tree.js";
+import { textsOf } from "./check.js";
+import { likeliest, type Problems } from "./error.js";
+import { type NamedOption, optionHint, optionsNamed, type Vocabulary } from "./option-names.js";
+
+interface Scope {
+  readonly engines: readonly Engine[];
+  readonly vocabulary: Vocabulary;
+  readonly problems: Problems;
+}
+
+/** A list of options, or a map from options to values. Nested maps are the same as dotted paths. */
+export function readClauses(node: Node | undefined, scope: Scope, prefix = ""): Clause[] {
+  if (node?.kind !== "map") return textsOf(node).map((item) => readClause(item.text, item, undefined, scope));
+  return [...node.entries].flatMap(([name, { key, value }]) =>
+    value.kind === "map" && value.entries.size > 0
+      ? readClauses(value, scope, `${prefix}${name}.`)
+      : [readClause(prefix + name, key, value, scope)],
+  );
+}
+
+function readClause(name: string, at: ScalarNode, value: Node | undefined, scope: Scope): Clause {
+  const { engines, vocabulary, problems } = scope;
+  const options = optionsNamed(name, engines, vocabulary);
+  const [first] = options;
+  if (!first) {
+    const owners = listOf(
+      engines.map((engine) => ENGINE_TITLES[engine]),
+      "or",
+    );
+    problems.add(at, `${show(name)} is no option of ${owners}${optionHint(name, engines, vocabulary)}`);
+    return {};
+  }
+  if (!value) return Object.fromEntries(options.map(([engine, option]) => [engine, { option, values: undefined }]));
+  const choices = choicesOf(value, first[1]);
+  if (choices.length === 0) problems.add(value, `${name} needs at least one value`);
+  const rows = options.map(([engine, option]) => ({
+    engine,
+    option,
+    values: choices.map((choice) => valueFor(choice, option, vocabulary)),
+  }));
+  for (const [index, choice] of choices.entries()) {
+    if (rows.every(({ values }) => values[index] === undefined)) problems.add(choice, refusal(name, choice, first[1]));
+  }
+  return Object.fromEntries(
+    rows
+      .map(({ engine, option, values }) => [engine, { option, values: values.filter((v) => v !== undefined) }] as const)
+      .filter(([, { values }]) => values.length > 0),
+  );
+}
+
+/** A list means any of its items, but for an option whose value is itself a list. */
+function choicesOf(node: Node, { shape }: NamedOption): readonly Node[] {
+  if (node.kind !== "seq") return [node];
+  const isOneValue = shape?.types.includes("array") && !node.items.some((item) => item.kind === "seq");
+  return isOneValue ? [node] : node.items;
+}
+
+/** The value as the engine's loader converts it; undefined if no valid config could have it. */
+function valueFor(node: Node, option: NamedOption, { upstream }: Vocabulary): Plain | undefined {
+  const { kind, path, shape, isNegated } = option;
+  if (node.kind === "scalar" && node.value === null && node.text === "") return undefined;
+  if (kind === "variable") return node.kind !== "scalar" ? undefined : node.value === null ? null : node.text;
+  const value = node.kind === "scalar" && shape ? convert(node, shape) : convertNode(node, shape);
+  const isClosed = shape?.schema["x-closed"] === "0" && typeof value === "string";
+  if (value !== undefined && (!isClosed || shape.choices.includes(value))) {
+    return isNegated && typeof value === "boolean" ? !value : value;
+  }
+  const plain = toPlain(node);
+  return kind === "key" && upstream.some((schema) => schema.acceptsValue(path, plain)) ? plain : undefined;
+}
+
+function refusal(name: string, node: Node, { shape }: NamedOption): string {
+  const value = toPlain(node);
+  if (node.kind === "scalar" && value === null && node.text === "") return `${name} needs a value`;
+  if (!shape) return `${name} cannot be ${show(value)}`;
+  const candidates = node.kind === "scalar" ? [value, ...conversions(node, shape)] : [value];
+  const keywords = candidates.map((candidate) => shape.refusal(candidate) ?? "enum");
+  const keyword = keywords.find((broken) => broken !== "type") ?? "type";
+  const isOfItems = node.kind === "seq" && !shape.refusal(value) && shape.items;
+  const expected = isOfItems
+    ? `a list, each item ${expectationOf(isOfItems, "type", undefined)}`
+    : expectationOf(shape, keyword, undefined);
+  const meant = likeliest(String(value), shape.choices.map(String));
+  return `${name} cannot be ${show(value)}; ${meant ? `did you mean ${meant}?` : `it must be ${expected}`}`;
+}

@@ -1,0 +1,60 @@
+import { type Place, spanOf } from "../../model/place.js";
+import { closest, nearMiss } from "../../schema/spelling.js";
+import { positionAt } from "../../yaml/position.js";
+import type { Span } from "../../yaml/tree.js";
+import { UsageError } from "../errors.js";
+import { displayPath } from "../result.js";
+
+export interface SettingsProblem {
+  readonly at: Span;
+  readonly message: string;
+}
+
+/** The mistakes of a settings file. Each line reads `file:line:column: message`; editors use `problems`. */
+export class SettingsError extends UsageError {
+  constructor(
+    readonly problems: readonly SettingsProblem[],
+    cwd: string,
+  ) {
+    super(
+      ...problems.map(({ at, message }) => {
+        const { line, column } = positionAt(at.source, at.start);
+        return `${displayPath(at.source.path, cwd)}:${line}:${column}: ${message}`;
+      }),
+    );
+  }
+}
+
+/** More than anyone reads: such a file is no settings file. */
+const MAX_PROBLEMS = 100;
+
+/** Gathers mistakes, one for each place, so that the user sees them all at once. */
+export class Problems {
+  private readonly byOffset = new Map<number, SettingsProblem>();
+
+  constructor(private readonly cwd: string) {}
+
+  add(place: Place, message: string): undefined {
+    const at = spanOf(place);
+    if (!this.byOffset.has(at.start)) this.byOffset.set(at.start, { at, message });
+    if (this.byOffset.size >= MAX_PROBLEMS) this.throwIfAny();
+    return undefined;
+  }
+
+  throwIfAny(): void {
+    const problems = [...this.byOffset.values()].sort((a, b) => a.at.start - b.at.start);
+    if (problems.length > 0) throw new SettingsError(problems, this.cwd);
+  }
+}
+
+/** The name that was probably meant, also if `written` is cut short, as `warn` is. */
+export function likeliest(written: string, known: readonly string[]): string | undefined {
+  const longer = written.length >= 3 ? known.filter((name) => name.startsWith(written)) : [];
+  return closest(written, known) ?? nearMiss(written, known) ?? (longer.length === 1 ? longer[0] : undefined);
+}
+
+/** The end of a message: "; did you mean X?", else "; " and the advice. */
+export function hint(written: string, known: readonly string[], advice: string): string {
+  const meant = likeliest(written, known);
+  return `; ${meant === undefined ? advice : `did you mean ${meant}?`}`;
+}

@@ -1,0 +1,102 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Plain } from "../../yaml/tree.js";
+
+/** Nothing is assumed of a schema that comes from a file. */
+export type SchemaObject = Readonly<Record<string, unknown>>;
+
+export function isObject(value: unknown): value is SchemaObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function member(table: unknown, name: string): unknown {
+  return isObject(table) && Object.hasOwn(table, name) ? table[name] : undefined;
+}
+
+function listed(value: unknown): readonly unknown[] {
+  return Array.isArray(value) ? value : value === undefined ? [] : [value];
+}
+
+/** The values that a schema is limited to; none if it is open. */
+export function namedValuesOf(schema: SchemaObject): readonly unknown[] {
+  return "const" in schema ? [schema.const] : listed(schema.enum);
+}
+
+function hasType(value: Plain, type: unknown): boolean {
+  if (type === "integer") return Number.isInteger(value);
+  return type === (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
+}
+
+function isWithinBounds(value: number, schema: SchemaObject): boolean {
+  const [least, most, above, below] = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"].map((keyword) =>
+    typeof schema[keyword] === "number" ? schema[keyword] : Number.NaN,
+  ) as [number, number, number, number];
+  return !(value < least || value > most || value <= above || value >= below);
+}
+
+/**
+ * Reads the part of JSON Schema that pydantic writes. Our own schemas are compiled by Ajv at build time; for one
+ * that arrives at run time, Ajv would have to be loaded and would turn the file into code.
+ */
+export class ForeignSchema {
+  private readonly branchesBySchema = new Map<unknown, readonly SchemaObject[]>();
+  private readonly verdicts = new WeakMap<object, Map<unknown, boolean>>();
+
+  constructor(readonly root: unknown) {}
+
+  /** A schema's alternatives, with references and unions resolved. References may form a loop. */
+  branchesOf(schema: unknown): readonly SchemaObject[] {
+    const known = this.branchesBySchema.get(schema);
+    if (known) return known;
+    const branches: SchemaObject[] = [];
+    const reached = new Set([schema]);
+    for (const next of reached) {
+      if (!isObject(next) || "not" in next) continue;
+      const target = typeof next.$ref === "string" ? [this.targetOf(next.$ref)] : [];
+      const inner = [...target, ...listed(next.anyOf), ...listed(next.oneOf), ...listed(next.allOf)];
+      for (const other of inner) reached.add(other);
+      if (inner.length === 0 || "properties" in next) branches.push(next);
+    }
+    this.branchesBySchema.set(schema, branches);
+    return branches;
+  }
+
+  /** The alternatives at a path such as `a.b[0].c`. */
+  branchesAt(path: string): readonly SchemaObject[] {
+    let branches = this.branchesOf(this.root);
+    for (const step of path.match(/\[\d+\]|[^.[]+/g) ?? []) {
+      const inner = branches.map((branch) =>
+        step.startsWith("[") ? branch.items : (member(branch.properties, step) ?? branch.additionalProperties),
+      );
+      branches = [...new Set(inner.flatMap((schema) => this.branchesOf(schema)))];
+    }
+    return branches;
+  }
+
+  accepts(schema: unknown, value: Plain): boolean {
+    if (!isObject(schema)) return schema !== false;
+    const judge = (): boolean => this.branchesOf(schema).some((branch) => this.fits(branch, value));
+    if (typeof value !== "object" || value === null) return judge();
+    // Nested unions would otherwise judge one collection exponentially often.
+    const verdicts = this.verdicts.get(value) ?? new Map<unknown, boolean>();
+    this.verdicts.set(value, verdicts);
+    if (!verdicts.has(schema)) verdicts.set(schema, judge());
+    return verdicts.get(schema) === true;
+  }
+
+  private fits(branch: SchemaObject, value: Plain): boolean {
+    const [named, types] = [namedValuesOf(branch), listed(branch.type)];
+    if (named.length > 0) return named.some((other) => isDeepStrictEqual(other, value));
+    if (types.length > 0 && !types.some((type) => hasType(value, type))) return false;
+    if (typeof value === "number") return isWithinBounds(value, branch);
+    if (typeof value !== "object" || value === null) return true;
+    if (Array.isArray(value)) return value.every((item) => this.accepts(branch.items, item));
+    return Object.entries(value).every(([name, inner]) =>
+      this.accepts(member(branch.properties, name) ?? branch.additionalProperties, inner),
+    );
+  }
+
+  private targetOf(reference: string): unknown {
+    const [file, ...steps] = reference.split("/");
+    return file === "#" ? steps.reduce(member, this.root) : undefined;
+  }
+}

@@ -1,0 +1,32 @@
+import type { ExtraKnowledge } from "../../schema/faults.js";
+import type { Settings } from "./settings.js";
+
+const FLAG_SCHEMAS = ["sglang-worker", "vllm-worker"];
+
+/** Flags are alike with dashes and with underscores. */
+export function plainFlag(name: string): string {
+  return name.replace(/^-+/, "").replaceAll("_", "-");
+}
+
+function withoutIndexes(path: string): string {
+  return path.replace(/\[\d*\]/g, "");
+}
+
+/** Declaring `a.b` declares the block `a` too. */
+function withBlocks(path: string): string[] {
+  return path.split(".", 16).map((_, index, steps) => steps.slice(0, index + 1).join("."));
+}
+
+/** What `known-keys` and `trtllm-schema` add to each of our schemas. */
+export function knowledgeOf(knownKeys: readonly string[], upstream: ExtraKnowledge | undefined): Settings["knowledge"] {
+  if (knownKeys.length === 0) return (schema) => (schema === "trtllm-worker" ? upstream : undefined);
+  const flags = new Set(knownKeys.map(plainFlag));
+  const keys = new Set(knownKeys.map(withoutIndexes).flatMap(withBlocks));
+  const ofFlags: ExtraKnowledge = { hasKey: (path) => flags.has(plainFlag(path)), acceptsValue: () => false };
+  const ofKeys: ExtraKnowledge = { hasKey: (path) => keys.has(withoutIndexes(path)), acceptsValue: () => false };
+  const ofWorker: ExtraKnowledge = {
+    hasKey: (path) => ofKeys.hasKey(path) || upstream?.hasKey(path) === true,
+    acceptsValue: (path, value) => upstream?.acceptsValue(path, value) === true,
+  };
+  return (schema) => (schema === "trtllm-worker" ? ofWorker : FLAG_SCHEMAS.includes(schema) ? ofFlags : ofKeys);
+}

@@ -1,0 +1,83 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { show } from "../../rules/wording.js";
+import { parseTarget, type Target } from "../../version/target.js";
+import { child, mapAt, type Node, type ScalarNode } from "../../yaml/tree.js";
+import { textAt, textsOf } from "./check.js";
+import type { Reading } from "./context.js";
+import { type Problems, SettingsError } from "./error.js";
+import { isGlob, type Matcher, matcherOf } from "./patterns.js";
+import { readRules } from "./rules.js";
+import type { RuleSetting } from "./settings.js";
+import { UpstreamSchema } from "./upstream-schema.js";
+
+export interface ImageVersions {
+  readonly name: string;
+  readonly matches: Matcher;
+  readonly targets: readonly Target[];
+}
+
+/** The keys that the top level and each override have in common. */
+export interface Layer {
+  readonly targets: readonly Target[];
+  readonly rules: ReadonlyMap<string, RuleSetting>;
+  readonly images: readonly ImageVersions[];
+  readonly knownKeys: readonly string[];
+  readonly upstream: UpstreamSchema | undefined;
+}
+
+export function readLayer(node: Node | undefined, policyIds: readonly string[], reading: Reading): Layer {
+  const { problems } = reading;
+  const schemaPath = textAt(node, "trtllm-schema");
+  return {
+    targets: readTargets(child(node, "target"), problems),
+    rules: readRules(mapAt(node, "rules"), policyIds, problems),
+    images: [...(mapAt(node, "images")?.entries.values() ?? [])].map(({ name, key, value }) => ({
+      name,
+      matches: matcherOf(name, key, problems, true),
+      targets: readTargets(value, problems),
+    })),
+    knownKeys: textsOf(child(node, "known-keys")).map(({ text }) => text),
+    upstream: schemaPath && readUpstream(schemaPath, reading),
+  };
+}
+
+/** One layer of several, of which a later one wins. */
+export function mergeLayers(layers: readonly Layer[]): Layer {
+  const rules = new Map<string, RuleSetting>();
+  for (const [id, { severity, options }] of layers.flatMap((layer) => [...layer.rules])) {
+    const earlier = rules.get(id);
+    rules.set(id, { severity: severity ?? earlier?.severity, options: { ...earlier?.options, ...options } });
+  }
+  const targets = layers.flatMap((layer) => layer.targets);
+  return {
+    targets: [...new Map(targets.map((target) => [target.engine, target])).values()],
+    rules,
+    // Within a layer, a name that is spelt out wins over a glob, wherever it stands.
+    images: layers.flatMap(({ images }) => images.toSorted((a, b) => Number(isGlob(b.name)) - Number(isGlob(a.name)))),
+    knownKeys: layers.flatMap((layer) => layer.knownKeys),
+    upstream: layers.findLast((layer) => layer.upstream)?.upstream,
+  };
+}
+
+function readTargets(node: Node | undefined, problems: Problems): Target[] {
+  const targets: Target[] = [];
+  for (const item of textsOf(node)) {
+    const target = parseTarget(item.text);
+    if ("problem" in target) problems.add(item, `${show(item.text)}: ${target.problem}`);
+    else if (targets.some(({ engine }) => engine === target.engine)) {
+      problems.add(item, `${target.engine} has a version already; give one for each engine`);
+    } else targets.push(target);
+  }
+  return targets;
+}
+
+/** The one path that may lie outside the project, since the schema is installed with the Python package. */
+function readUpstream(at: ScalarNode, { folder, project, problems }: Reading): UpstreamSchema | undefined {
+  const path = at.text.startsWith("~/") ? resolve(homedir(), at.text.slice(2)) : resolve(folder, at.text);
+  const describe = (reason: string): string => `cannot use ${at.text} as trtllm-schema: ${reason}`;
+  const kind = project.fs.kind(path);
+  if (kind !== "file") return problems.add(at, describe(kind ? "it is not a file" : "no such file"));
+  const failure = (reason: string): Error => new SettingsError([{ at, message: describe(reason) }], project.cwd);
+  return new UpstreamSchema(path, project.fs, failure);
+}

@@ -1,0 +1,87 @@
+import { dirname } from "node:path";
+import { show } from "../../rules/wording.js";
+import { shapeOf } from "../../schema/shape.js";
+import { parse } from "../../yaml/parse.js";
+import { child, itemsAt, mapAt, type Node, type Source, scalarAt } from "../../yaml/tree.js";
+import { UsageError } from "../errors.js";
+import type { Project } from "../project.js";
+import { displayPath } from "../result.js";
+import { checkShape, textsOf } from "./check.js";
+import type { Reading } from "./context.js";
+import { Problems } from "./error.js";
+import { type Layer, readLayer } from "./layer.js";
+import { readPaths } from "./paths.js";
+import { filesMatcherOf, type Matcher } from "./patterns.js";
+import { readPolicies, type ScopedPolicy } from "./policies.js";
+import type { Settings } from "./settings.js";
+import type { UpstreamSchema } from "./upstream-schema.js";
+
+/** A settings file, before its overrides are applied to any path. */
+export interface SettingsFile {
+  readonly base: Layer;
+  readonly overrides: readonly (Layer & { readonly appliesTo: Matcher })[];
+  readonly policies: readonly ScopedPolicy[];
+  readonly shared: Pick<Settings, "file" | "pairs" | "baseline" | "suite" | "isIgnored">;
+}
+
+const FORMAT_VERSION = 1;
+
+function rootOf(source: Source, problems: Problems): Node | undefined {
+  const { documents, problem, duplicates } = parse(source);
+  const [root, second] = documents;
+  const version = scalarAt(root, "version");
+  if (problem) problems.add({ ...problem.at, path: "" }, [problem.message, problem.help].filter(Boolean).join(". "));
+  if (typeof version?.value === "number" && version.value > FORMAT_VERSION) {
+    problems.add(version, `these settings have version ${version.text}, which needs a newer disagg-lint`);
+  }
+  // After either, any other complaint would be noise.
+  problems.throwIfAny();
+  if (second) problems.add(second, "the settings must be one YAML document");
+  for (const { kept } of duplicates) problems.add(kept.key, `duplicate key ${show(kept.name)}; merge the two`);
+  if (root) checkShape(root, shapeOf("settings"), problems);
+  return root;
+}
+
+function readIgnore(root: Node | undefined, { folder, project, problems }: Reading): Matcher {
+  const patterns = textsOf(child(root, "ignore"));
+  const matches = filesMatcherOf(patterns, folder, problems);
+  if (!patterns.some(({ text }) => text.startsWith("!"))) return matches;
+  // A walk must enter an ignored folder to find the exceptions in it.
+  return (path) => matches(path) && project.fs.kind(path) !== "folder";
+}
+
+/** Throws a SettingsError with all the file's mistakes. `ofCheckout` is the schema of the checkout around it. */
+export function readSettingsFile(
+  path: string,
+  project: Project,
+  isExplicit: boolean,
+  ofCheckout: UpstreamSchema | undefined,
+): SettingsFile {
+  const folder = dirname(path);
+  const text =
+    isExplicit || project.contains(folder, path)
+      ? project.fs.read(path)
+      : { problem: "it links to a file outside the project; name that file with --config" };
+  if (typeof text !== "string") {
+    throw new UsageError(`cannot read the settings ${displayPath(path, project.cwd)}: ${text.problem}`);
+  }
+  const problems = new Problems(project.cwd);
+  const reading = { folder, homes: isExplicit ? [folder, project.cwd] : [folder], project, problems };
+  const root = rootOf({ path, text }, problems);
+  const policyMap = mapAt(root, "policies");
+  const policyIds = [...(policyMap?.entries.keys() ?? [])].map((name) => `policy/${name}`);
+  const base = readLayer(root, policyIds, reading);
+  const overrides = itemsAt(root, "overrides").map((item) => ({
+    ...readLayer(item, policyIds, reading),
+    appliesTo: filesMatcherOf(textsOf(child(item, "files")), folder, problems),
+  }));
+  const layers = [base, ...overrides];
+  const vocabulary = {
+    knownKeys: layers.flatMap((layer) => layer.knownKeys),
+    upstream: [...layers.map((layer) => layer.upstream), ofCheckout].filter((schema) => schema !== undefined),
+  };
+  const policies = readPolicies(policyMap, vocabulary, reading);
+  const shared = { file: path, ...readPaths(root, reading), isIgnored: readIgnore(root, reading) };
+  problems.throwIfAny();
+  return { base, overrides, policies, shared };
+}

@@ -1,0 +1,68 @@
+import { RULES, ruleNamed } from "../../rules/index.js";
+import { SEVERITIES } from "../../rules/rule.js";
+import { listOf, show } from "../../rules/wording.js";
+import { type JsonSchema, lookUp } from "../../schema/json-schema.js";
+import { shapeOf } from "../../schema/shape.js";
+import { child, type Entry, type MapNode, type Node, type Plain, toPlain } from "../../yaml/tree.js";
+import { checkShape } from "./check.js";
+import { hint, likeliest, type Problems } from "./error.js";
+import { ForeignSchema } from "./foreign-schema.js";
+import type { RuleSetting } from "./settings.js";
+
+export function levelOf(node: Node | undefined): RuleSetting["severity"] {
+  if (node?.kind !== "scalar") return undefined;
+  // YAML 1.1 reads an unquoted `off` as false.
+  return node.value === false || node.value === "off" ? "off" : SEVERITIES.find((level) => level === node.value);
+}
+
+export function likeliestRule(id: string, policyIds: readonly string[]): string | undefined {
+  if (policyIds.includes(`policy/${id}`)) return `policy/${id}`;
+  return likeliest(id, [...RULES.map((rule) => rule.id), ...policyIds]);
+}
+
+export function readRules(
+  map: MapNode | undefined,
+  policyIds: readonly string[],
+  problems: Problems,
+): Map<string, RuleSetting> {
+  const rules = new Map<string, RuleSetting>();
+  for (const [id, { key, value }] of map?.entries ?? []) {
+    if (value.kind === "scalar") checkShape(value, shapeOf("settings", "level"), problems);
+    if (!ruleNamed(id) && !policyIds.includes(id)) {
+      const meant = likeliestRule(id, policyIds);
+      problems.add(
+        key,
+        `there is no rule ${show(id)}; ${meant ? `did you mean ${meant}?` : "disagg-lint rules lists them"}`,
+      );
+    } else if (value.kind === "map") {
+      const written = [...value.entries.values()].filter(({ name }) => name !== "severity");
+      const options = Object.fromEntries(written.map((entry) => [entry.name, readOption(id, entry, problems)]));
+      rules.set(id, { severity: levelOf(child(value, "severity")), options });
+    } else rules.set(id, { severity: levelOf(value) });
+  }
+  return rules;
+}
+
+function readOption(id: string, { name, key, value: node }: Entry, problems: Problems): Plain {
+  const known = ruleNamed(id)?.options ?? {};
+  const schema = lookUp(known, name);
+  const value = toPlain(node);
+  if (!schema) {
+    const names = ["severity", ...Object.keys(known)];
+    problems.add(key, `${id} has no option ${show(name)}${hint(name, names, `it takes ${listOf(names, "and")}`)}`);
+  } else if (!new ForeignSchema(schema).accepts(schema, value)) {
+    const choices = schema.enum?.map(String) ?? [];
+    const advice = hint(String(value), choices, `disagg-lint explain ${id} describes it`);
+    problems.add(node, `${name} must be ${expected(schema)}, not ${show(value)}${advice}`);
+  }
+  return value;
+}
+
+function expected({ enum: choices, type, minimum, maximum, items }: JsonSchema): string {
+  if (choices) return listOf(choices.map(show), "or");
+  if (type === "boolean") return "true or false";
+  if (type === "array") return items ? `a list, each item ${expected(items)}` : "a list";
+  const range = `${minimum === undefined ? "" : ` from ${minimum}`}${maximum === undefined ? "" : ` up to ${maximum}`}`;
+  if (type === "integer" || type === "number") return `a ${type === "integer" ? "whole " : ""}number${range}`;
+  return type === "string" ? "text" : `of the type ${listOf([type ?? []].flat(), "or")}`;
+}

@@ -1,0 +1,28 @@
+import type { Rule } from "../rule.js";
+import { listOf } from "../wording.js";
+import { type Clause, showValue } from "./option.js";
+import type { Policy } from "./policy.js";
+
+function sentencesOf(clauses: readonly Clause[], verb: string, anyValue = "set"): string[] {
+  return clauses
+    .flatMap((clause) => Object.values(clause).slice(0, 1))
+    .map(({ option, values }) => {
+      const shown = values?.map((value) => `\`${showValue(option, value)}\``) ?? [anyValue];
+      return `\`${option.path}\` ${verb} ${listOf(shown, "or")}`;
+    });
+}
+
+/** A policy in words, for `rules`, `explain` and editors. */
+export function describe(policy: Policy, reason: string | undefined): Pick<Rule, "summary" | "explanation"> {
+  const demands = [
+    ...sentencesOf(policy.require, "must be"),
+    ...sentencesOf(policy.forbid, "must not be"),
+    ...sentencesOf(policy.match, "must be", "alike on prefill and decode"),
+  ];
+  const conditions = listOf(sentencesOf(policy.when, "is"), "and");
+  const workers = `${policy.roles ? `${listOf(policy.roles, "and")} ` : ""}workers${conditions && ` where ${conditions}`}`;
+  return {
+    summary: reason ?? demands.join("; "),
+    explanation: `A policy from the settings file. For ${workers}:\n\n${demands.map((line) => `- ${line}`).join("\n")}`,
+  };
+}

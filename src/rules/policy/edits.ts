@@ -1,0 +1,42 @@
+import type { Worker } from "../../model/worker.js";
+import { type Edit, removeEntry, setIn, setValue } from "../../yaml/edit.js";
+import { entryOf, type Node, type Plain } from "../../yaml/tree.js";
+import { type Condition, isAmong, type Observed, type PolicyOption } from "./option.js";
+
+/** Where `nixl-requires-runtime` inserts. Two insertions at one place are made once, or one after the other. */
+const TRANSCEIVER_BACKEND = "cache_transceiver_config.backend";
+
+function flagEdits({ path, shape }: PolicyOption, value: Plain, worker: Worker, seen: Observed): Edit[] | undefined {
+  const { map, release } = worker.options;
+  // A recipe passes nothing for false and null, which leaves the default.
+  if ((value === false || value === null) && shape && shape.defaultIn(release) !== value) return undefined;
+  const flags = worker.flags.filter(({ name }) => name === path);
+  if (flags.some(({ negated }) => negated)) return undefined;
+  const entry = seen.entry ?? flags.at(-1)?.entry;
+  return entry ? setValue(entry, value) : map && setIn(map, [path], value);
+}
+
+export function editsToSet(option: PolicyOption, value: Plain, worker: Worker, seen: Observed): Edit[] | undefined {
+  if (option.kind === "flag") return flagEdits(option, value, worker, seen);
+  // Each format has several places for a new variable, and the user must choose.
+  if (option.kind === "variable")
+    return seen.entry && (value === null ? removeEntry(seen.entry) : setValue(seen.entry, value));
+  const { map } = worker.options;
+  return map && setIn(map, option.path.split("."), value, worker.options.entry(TRANSCEIVER_BACKEND));
+}
+
+/** Not if the default is forbidden too. */
+export function editsToRemove({ option, values }: Condition, worker: Worker, seen: Observed): Edit[] | undefined {
+  const fallback = option.shape?.defaultIn(worker.options.release);
+  if (!seen.entry || (values && isAmong(fallback, values))) return undefined;
+  const written = worker.flags.findLast(({ entry }) => entry.key === seen.entry?.key)?.entry;
+  return removeEntry(written ?? seen.entry);
+}
+
+/** The node that an edit of the option changes: its value, else the innermost block on the way to it. */
+export function editedNode({ kind, path }: PolicyOption, worker: Worker, seen: Observed): Node | undefined {
+  if (seen.entry || kind === "variable") return seen.entry?.value;
+  let node: Node | undefined = worker.options.map;
+  for (const step of path.split(".")) node = entryOf(node, step)?.value ?? node;
+  return node;
+}
