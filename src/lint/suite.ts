@@ -1,13 +1,76 @@
+import { dirname } from "node:path";
+import { STAGE_FILE_NAMES, WAIVES_NAME } from "../dialects/suite/index.js";
+import type { DialectId } from "../model/deployment.js";
+import { groupBy, oncePer } from "../model/suite/collections.js";
+import type { Suite } from "../model/suite/suite.js";
+import type { Span } from "../yaml/tree.js";
 import type { LintedFile } from "./lint.js";
 import type { RuleRunner } from "./run-rules.js";
+import { definitionIn } from "./suite/definition.js";
+import { type Layout, layoutAround } from "./suite/layout.js";
+import { loadSuite } from "./suite/load.js";
+import { absenceNotes } from "./suite/notes.js";
 import type { Workspace } from "./workspace.js";
 
+const suitesOf = oncePer((_: Workspace) => new Map<string, Suite>());
+
+function suiteAt(layout: Layout, workspace: Workspace): Suite {
+  const suites = suitesOf(workspace);
+  const key = JSON.stringify(layout);
+  const suite = suites.get(key) ?? loadSuite(layout, workspace);
+  suites.set(key, suite);
+  return suite;
+}
+
+/** The perf-sanity suite of the checkout around a file or folder. */
+export function suiteAround(path: string, workspace: Workspace): Suite | undefined {
+  const layout = layoutAround(path, workspace);
+  return layout && suiteAt(layout, workspace);
+}
+
+/** From a test id in a list or waiver to its config or server, and from a stage's list name to the list. */
+export function definitionAt(path: string, offset: number, workspace: Workspace): Span | undefined {
+  const suite = suiteAround(path, workspace);
+  return suite && definitionIn(suite, path, offset);
+}
+
 /** Whether a folder walk should look at a file that is not YAML. */
-export function isSuiteFileName(_name: string): boolean {
-  return false;
+export function isSuiteFileName(name: string): boolean {
+  return name === WAIVES_NAME || STAGE_FILE_NAMES.includes(name);
+}
+
+const SUITE_FORMATS: readonly DialectId[] = ["perf-sanity", "perf-sanity-aggregated", "test-db", "waives", "stages"];
+
+/** The suite that a file is part of. A list, waiver or stage file that lies elsewhere is a suite of its own. */
+function layoutOf({ path, dialect }: LintedFile, workspace: Workspace): Layout | undefined {
+  if (!SUITE_FORMATS.includes(dialect)) return undefined;
+  const layout = layoutAround(path, workspace);
+  const root = dirname(path);
+  switch (dialect) {
+    case "test-db":
+      // QA's lists share the format, but have other configs and no stages.
+      if (layout?.qaLists === root) return undefined;
+      return layout?.testDb === root && path.endsWith(".yml") ? layout : { root, testDb: path };
+    case "waives":
+      return layout?.waives === path ? layout : { root, waives: path, fixedBugs: layout?.fixedBugs };
+    case "stages":
+      return layout?.stages?.includes(path) ? layout : { root, stages: [path] };
+    default:
+      return layout?.configs === dirname(root) ? layout : undefined;
+  }
 }
 
 /** Runs the suite rules once for each suite that the files belong to. Returns notes for the summary. */
-export function checkSuites(_files: readonly LintedFile[], _workspace: Workspace, _runner: RuleRunner): string[] {
-  return [];
+export function checkSuites(files: readonly LintedFile[], workspace: Workspace, runner: RuleRunner): string[] {
+  const members = files.flatMap((file) => {
+    const layout = layoutOf(file, workspace);
+    return layout ? [{ path: file.path, layout, suite: suiteAt(layout, workspace) }] : [];
+  });
+  const notes = [...groupBy(members, ({ suite }) => suite).values()].flatMap((group) => {
+    const [{ path, layout, suite }] = group;
+    const asked = new Set(group.map((member) => member.path));
+    runner.checkSuite({ ...suite, isAsked: (other) => asked.has(other) }, path);
+    return absenceNotes(suite, layout, workspace.options.cwd);
+  });
+  return [...new Set(notes)];
 }

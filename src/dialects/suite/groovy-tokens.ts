@@ -1,0 +1,68 @@
+export interface Token {
+  /** `template` is a string whose value is computed. */
+  readonly kind: "string" | "template" | "word" | "mark";
+  /** For a string, the text between its quotes; so is its range. */
+  readonly text: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** After these, a slash starts a pattern and does not divide. */
+const BEFORE_PATTERN = new Set(["~", "(", ",", "=", ":", "[", "?", "return"]);
+const MAX_NESTING = 16;
+
+function endOf(text: string, closer: string, from: number): number {
+  const index = text.indexOf(closer, from);
+  return index < 0 ? text.length : index + closer.length;
+}
+
+/** Where a `${...}` that opens before `from` closes. It may hold strings of its own. */
+function holeEnd(text: string, from: number, isMultiline: boolean, nesting: number): number {
+  let depth = 1;
+  for (let at = from; at < text.length; at++) {
+    const char = text.charAt(at);
+    if (char === "{") depth++;
+    else if ((char === "}" && --depth === 0) || (char === "\n" && !isMultiline)) return char === "}" ? at : at - 1;
+    else if (char === '"' || char === "'") {
+      at = contentEnd(text, at + 1, char, nesting + 1);
+      if (text[at] !== char) at--;
+    }
+  }
+  return text.length;
+}
+
+/** Where a string's closing quote is. One that is left open ends with its line, so a slip spoils no more. */
+function contentEnd(text: string, from: number, quote: string, nesting: number): number {
+  const hasHoles = quote[0] === '"' && nesting < MAX_NESTING;
+  for (let at = from; at < text.length; at++) {
+    const char = text[at];
+    if (char === "\\") at++;
+    else if (char === "\n" ? quote.length === 1 : char === quote[0] && text.startsWith(quote, at)) return at;
+    else if (char === "$" && hasHoles && text[at + 1] === "{") at = holeEnd(text, at + 2, quote.length > 1, nesting);
+  }
+  return text.length;
+}
+
+/** Enough of Groovy's lexer to tell code from strings and comments. Nothing is run. */
+export function tokenize(text: string): Token[] {
+  const tokens: Token[] = [];
+  const next = /[\w$]+|\S/g;
+  for (let match = next.exec(text); match; match = next.exec(text)) {
+    const { 0: first, index } = match;
+    const isSlash = first === "/";
+    if (isSlash && text[index + 1] === "/") next.lastIndex = endOf(text, "\n", index);
+    else if (isSlash && text[index + 1] === "*") next.lastIndex = endOf(text, "*/", index + 2);
+    else if (first === '"' || first === "'" || (isSlash && BEFORE_PATTERN.has(tokens.at(-1)?.text ?? ""))) {
+      const quote = !isSlash && text.startsWith(first.repeat(3), index) ? first.repeat(3) : first;
+      const start = index + quote.length;
+      const end = contentEnd(text, start, quote, 0);
+      const content = text.slice(start, end);
+      const isComputed = isSlash || (first === '"' && content.includes("$"));
+      tokens.push({ kind: isComputed ? "template" : "string", text: content, start, end });
+      next.lastIndex = end + quote.length;
+    } else {
+      tokens.push({ kind: /\w/.test(first) ? "word" : "mark", text: first, start: index, end: next.lastIndex });
+    }
+  }
+  return tokens;
+}

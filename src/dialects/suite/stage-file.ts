@@ -1,0 +1,119 @@
+import type { StageDefinition, StageFile } from "../../model/suite/suite.js";
+import { parse } from "../../yaml/parse.js";
+import { itemsAt, type Node, type Source, scalarAt } from "../../yaml/tree.js";
+import { type Token, tokenize } from "./groovy-tokens.js";
+
+type Range = Pick<Token, "text" | "start" | "end">;
+type Sizes = Pick<StageDefinition, "shard" | "gpus" | "nodes" | "usesClusterDurations">;
+
+function definitionOf(source: Source, name: Range, list: Range, shards: Range, sizes: Sizes): StageDefinition {
+  const place = ({ start, end }: Range) => ({ source, start, end, path: name.text });
+  return {
+    name: name.text,
+    at: place(name),
+    list: list.text,
+    listAt: place(list),
+    shards: Number(shards.text),
+    shardsAt: place(shards),
+    ...sizes,
+  };
+}
+
+function isCount(range: Range | undefined): range is Range {
+  return range !== undefined && /^\d{1,15}$/.test(range.text);
+}
+
+function countOf(range: Range | undefined): number | undefined {
+  return isCount(range) ? Number(range.text) : undefined;
+}
+
+function isMark(token: Token | undefined, text: string): boolean {
+  return token?.kind === "mark" && token.text === text;
+}
+
+const MAX_ITEMS = 12;
+
+/** The items from `from` up to the closing mark; none unless each is a single token. */
+function itemsUpTo(tokens: readonly Token[], from: number, closer: string): Token[] {
+  const items: Token[] = [];
+  for (let at = from; items.length <= MAX_ITEMS; at += 2) {
+    const item = tokens[at];
+    if (isMark(item, closer)) return items;
+    if (!item || item.kind === "mark") break;
+    items.push(item);
+    if (isMark(tokens[at + 1], closer)) return items;
+    if (!isMark(tokens[at + 1], ",")) break;
+  }
+  return [];
+}
+
+/** `"NAME-2": [platform, list, shard, shards, gpus, nodes, sbatch, clusterDurations]` */
+function mapEntry(source: Source, name: Token, items: readonly Token[]): StageDefinition | undefined {
+  const [platform, list, shard, shards, gpus, nodes, , cluster] = items;
+  if (list?.kind !== "string" || !isCount(shard) || !isCount(shards) || (gpus && !isCount(gpus))) return undefined;
+  // Kubernetes stages have a flag of their own in the place of the nodes.
+  if (nodes && !/^(?:true|false)$/.test(nodes.text) && !isCount(nodes)) return undefined;
+  return definitionOf(source, name, list, shards, {
+    shard: countOf(shard),
+    gpus: countOf(gpus) ?? (platform?.text.startsWith("auto:") ? 1 : undefined),
+    nodes: countOf(nodes) ?? 1,
+    usesClusterDurations: cluster?.text === "true",
+  });
+}
+
+/** `buildStageConfigs(name, platform, list, shards, gpus, nodes, sbatch, clusterDurations)` */
+function call(source: Source, items: readonly Token[]): StageDefinition | undefined {
+  const [name, , list, shards, gpus, nodes, , cluster] = items;
+  if (name?.kind !== "string" || list?.kind !== "string" || !isCount(shards)) return undefined;
+  if (!isCount(gpus) || !isCount(nodes)) return undefined;
+  return definitionOf(source, name, list, shards, {
+    shard: undefined,
+    gpus: Number(gpus.text),
+    nodes: Number(nodes.text),
+    usesClusterDurations: cluster?.text === "true",
+  });
+}
+
+function readGroovy(source: Source): StageFile {
+  const tokens = tokenize(source.text);
+  const definitions: StageDefinition[] = [];
+  const otherStrings = new Set<string>();
+  tokens.forEach((token, index) => {
+    let found: StageDefinition | undefined;
+    if (token.kind === "word" && token.text === "buildStageConfigs" && isMark(tokens[index + 1], "(")) {
+      found = call(source, itemsUpTo(tokens, index + 2, ")"));
+    } else if (token.kind === "string" && isMark(tokens[index + 1], ":") && isMark(tokens[index + 2], "[")) {
+      found = mapEntry(source, token, itemsUpTo(tokens, index + 3, "]"));
+    }
+    if (found) definitions.push(found);
+    else if (token.kind === "string" && token.start !== definitions.at(-1)?.listAt.start) otherStrings.add(token.text);
+  });
+  return { source, definitions, otherStrings };
+}
+
+function jsonEntry(source: Source, entry: Node): StageDefinition | undefined {
+  const [name, list, splits] = ["name", "testDB", "splits"].map((key) => scalarAt(entry, key));
+  if (!name || !list || (splits && !isCount(splits))) return undefined;
+  return definitionOf(source, name, list, splits ?? { ...name, text: "1" }, {
+    shard: undefined,
+    gpus: countOf(scalarAt(entry, "gpuCount")),
+    nodes: countOf(scalarAt(entry, "nodeCount")) ?? 1,
+    usesClusterDurations: scalarAt(entry, "useClusterDurations")?.value === true,
+  });
+}
+
+function readJson(source: Source): StageFile {
+  const definitions: StageDefinition[] = [];
+  const otherStrings = new Set<string>();
+  for (const entry of itemsAt(parse(source).documents[0], "configs")) {
+    const found = jsonEntry(source, entry);
+    if (found) definitions.push(found);
+    else otherStrings.add(scalarAt(entry, "testDB")?.text ?? "");
+  }
+  return { source, definitions, otherStrings };
+}
+
+/** Reads the stages of a Jenkins pipeline, or of its JSON table, as text. */
+export function readStageFile(source: Source): StageFile {
+  return /^\s*\{/.test(source.text) ? readJson(source) : readGroovy(source);
+}

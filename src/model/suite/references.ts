@@ -1,0 +1,30 @@
+import { type Listing, listingsOf, listingsOfId, runsOf, type StageRun, waiversOfId } from "./listings.js";
+import { configOf } from "./resolve.js";
+import { configsOf, type Suite, type SuiteConfig, type Waiver } from "./suite.js";
+
+/** All that refers to one test. */
+export interface TestReferences {
+  /** The whole id. */
+  readonly id: string;
+  readonly listings: readonly Listing[];
+  readonly stages: readonly StageRun[];
+  readonly waivers: readonly Waiver[];
+}
+
+export function configAt(suite: Suite, path: string): SuiteConfig | undefined {
+  return configsOf(suite).find((config) => config.path === path);
+}
+
+export function referencesToTest(suite: Suite, id: string): TestReferences {
+  const listings = listingsOfId(suite, id);
+  const runs = new Map(listings.flatMap((listing) => runsOf(suite, listing)).map((run) => [run.family, run]));
+  return { id, listings, stages: [...runs.values()], waivers: waiversOfId(suite, id) };
+}
+
+/** The tests that lists or waivers name for a config; with `server`, only those that run that server. */
+export function referencesToConfig(suite: Suite, config: SuiteConfig, server?: string): TestReferences[] {
+  const mentions = [...listingsOf(suite).map(({ test }) => test), ...(suite.waivers() ?? [])].filter(
+    ({ perf }) => configOf(suite, perf) === config && (!server || (perf?.name?.server ?? server) === server),
+  );
+  return [...new Set(mentions.map(({ id }) => id))].map((id) => referencesToTest(suite, id));
+}
