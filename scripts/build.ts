@@ -1,15 +1,43 @@
-import { chmodSync } from "node:fs";
-import { buildSync } from "esbuild";
-import "./compile-schemas.js";
+import { spawnSync } from "node:child_process";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import ts from "typescript";
+import "./build/compile-schemas.js";
+import { bundleAll } from "./build/bundle.js";
 
-buildSync({
-  entryPoints: { cli: "src/cli/main.ts" },
-  outdir: "dist",
-  bundle: true,
-  platform: "node",
-  target: "node20",
-  format: "cjs",
-  banner: { js: "#!/usr/bin/env node" },
-  logLevel: "warning",
-});
-chmodSync("dist/cli.js", 0o755);
+function writeDeclarations(): void {
+  for (const name of ["index", "lint/result-types"]) {
+    const { outputText } = ts.transpileDeclaration(readFileSync(`src/${name}.ts`, "utf8"), {});
+    mkdirSync(dirname(`dist/${name}`), { recursive: true });
+    writeFileSync(`dist/${name}.d.ts`, outputText);
+  }
+}
+
+function writeLicences(packageFolders: readonly string[]): void {
+  const notices = packageFolders.map((folder) => {
+    const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+    if (!licence) throw new Error(`${folder} has no licence file`);
+    return `${folder.replace(/^.*node_modules\//, "")}\n\n${readFileSync(join(folder, licence), "utf8")}`;
+  });
+  writeFileSync("dist/vendor/LICENSES.txt", notices.join(`\n${"-".repeat(80)}\n`));
+}
+
+/** V8 stores only the functions that have run, so lint the examples first. Each run adds to the last one's. */
+function recordBytecode(): void {
+  for (const format of ["pretty", "json"]) {
+    const env = { ...process.env, DISAGG_LINT_RECORD_BYTECODE: "1" };
+    const { status, stderr } = spawnSync(process.execPath, ["dist/cli.js", "examples", "--format", format], { env });
+    if (status !== 0 && status !== 1) throw new Error(`the built command fails: ${stderr}`);
+  }
+}
+
+async function main(): Promise<void> {
+  // V8 checks bytecode against the length of its source alone, so a stale file must not survive.
+  rmSync("dist", { recursive: true, force: true });
+  writeLicences(await bundleAll());
+  chmodSync("dist/cli.js", 0o755);
+  writeDeclarations();
+  recordBytecode();
+}
+
+void main();

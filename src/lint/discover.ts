@@ -1,6 +1,7 @@
 import { dirname, join, relative, resolve, sep } from "node:path";
-import ignore, { type Ignore } from "ignore";
+import type ignore from "ignore";
 import { UsageError } from "./errors.js";
+import type { Run } from "./lint.js";
 import { SETTINGS_FILE } from "./settings/settings.js";
 import { isSuiteFileName } from "./suite.js";
 import { type Workspace, YAML_NAME } from "./workspace.js";
@@ -20,7 +21,7 @@ export interface Discovered {
 
 interface IgnoreFile {
   readonly folder: string;
-  readonly patterns: Ignore;
+  readonly patterns: ignore.Ignore;
 }
 
 const NEVER_WALKED = new Set([".git", "node_modules"]);
@@ -36,7 +37,8 @@ export function discover(paths: readonly string[], workspace: Workspace): Discov
   function withGitignore(folder: string, outer: readonly IgnoreFile[]): readonly IgnoreFile[] {
     const text = fs.read(join(folder, ".gitignore"));
     if (typeof text !== "string") return outer;
-    return [...outer, { folder, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) }];
+    const matcher: typeof ignore = require("ignore");
+    return [...outer, { folder, patterns: matcher({ ignorecase: false, allowRelativePaths: true }).add(text) }];
   }
 
   function walk(folder: string, outer: readonly IgnoreFile[]): void {
@@ -89,4 +91,16 @@ function isGitIgnored(path: string, isFolder: boolean, gitignores: readonly Igno
     if (ignored || unignored) return ignored;
   }
   return false;
+}
+
+/** Adds to a run what never became an input: ignored files, and folders that could not be listed. */
+export function withUndiscovered(run: Run, { ignored, unlisted }: Discovered): Run {
+  return {
+    ...run,
+    skipped: [...run.skipped, ...ignored.map((path) => ({ path, reason: "ignored" }) as const)],
+    failures: [
+      ...unlisted.map(({ path, problem }) => ({ path, message: `cannot be read: ${problem}` })),
+      ...run.failures,
+    ],
+  };
 }

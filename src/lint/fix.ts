@@ -134,7 +134,7 @@ class FixSession {
     return true;
   }
 
-  /** Errors by file and rule, also of rules that `--only` hides. Undefined if a file no longer parses. */
+  /** Errors by file, rule and path, also of rules that `--only` hides. Undefined if a file no longer parses. */
   private errorsWith(texts: ReadonlyMap<string, string>): Map<string, number> | undefined {
     const trial = this.workspace.withTexts(texts, { only: undefined });
     const run = lint(this.inputs, trial);
@@ -144,8 +144,8 @@ class FixSession {
     };
     if (run.failures.length > 0 || ![...texts.keys()].every(parses)) return undefined;
     const errors = new Map<string, number>();
-    for (const { severity, rule, at } of run.diagnostics) {
-      const key = `${at.source.path}\0${rule}`;
+    for (const { severity, rule, at, path } of run.diagnostics) {
+      const key = `${at.source.path}\0${rule}\0${path}`;
       if (severity === "error") errors.set(key, (errors.get(key) ?? 0) + 1);
     }
     return errors;

@@ -1,47 +1,8 @@
 import { relative, sep } from "node:path";
-import type { DialectId } from "../model/deployment.js";
-import type { Severity } from "../rules/rule.js";
 import { positionAt } from "../yaml/position.js";
 import type { Diagnostic } from "./diagnostic.js";
 import type { Run } from "./lint.js";
-
-export interface RelatedPlace {
-  readonly file: string;
-  readonly line: number;
-  readonly column: number;
-  readonly message: string;
-}
-
-/** Paths are relative to the working directory. Lines and columns count from 1, and the end is exclusive. */
-export interface Finding {
-  readonly rule: string;
-  readonly severity: Severity;
-  readonly message: string;
-  readonly help: string;
-  readonly file: string;
-  readonly line: number;
-  readonly column: number;
-  readonly endLine: number;
-  readonly endColumn: number;
-  /** The YAML path, as in `worker_config.ctx.max_batch_size`. */
-  readonly path: string;
-  readonly related: readonly RelatedPlace[];
-  readonly fix?: { readonly safe: boolean; readonly description: string };
-  /** The jobs that it holds for, in a recipe that expands to several. */
-  readonly jobs?: readonly string[];
-}
-
-/** What `--format json` prints. */
-export interface LintResult {
-  readonly version: 1;
-  /** The files that were recognised. */
-  readonly files: readonly { readonly path: string; readonly dialect: DialectId }[];
-  readonly findings: readonly Finding[];
-  readonly skipped: readonly { readonly path: string; readonly reason: "unrecognised" | "template" | "ignored" }[];
-  /** Files that could not be linted. */
-  readonly failures: readonly { readonly path: string; readonly message: string }[];
-  readonly notes: readonly string[];
-}
+import type { Finding, LintResult } from "./result-types.js";
 
 /** With forward slashes on every system. */
 export function displayPath(path: string, from: string): string {

@@ -34,12 +34,12 @@ export class RuleRunner {
     const { path } = file.source;
     const units = deployments.map((deployment) => ({ deployment, pairs: pairsOf(deployment) }));
     for (const { rule, options } of this.activeRules(path)) {
-      let job: string | undefined;
-      const report = (found: Report): void => this.add(rule, found, job);
+      let current: Deployment | undefined;
+      const report = (found: Report): void => this.add(rule, tiedTo(current, found), current?.recipe && current.name);
       try {
         rule.file?.({ ...file, dialect }, { report, options });
         for (const { deployment, pairs } of units) {
-          job = deployment.recipe && deployment.name;
+          current = deployment;
           const context = { report, options, deployment };
           rule.deployment?.(deployment, context);
           if (rule.worker) {
@@ -88,6 +88,14 @@ export class RuleRunner {
     }
     return active;
   }
+}
+
+/** A fault in a file that a config names, such as an expert table, is the config's fault too. */
+function tiedTo(deployment: Deployment | undefined, report: Report): Report {
+  const { path } = spanOf(report.at).source;
+  const reference = deployment?.references.find((named) => named.path === path);
+  if (!reference || report.related?.some(({ at }) => spanOf(at).source === reference.at.source)) return report;
+  return { ...report, related: [...(report.related ?? []), { at: reference.at, message: "named here" }] };
 }
 
 function serves(rule: Rule, engine: Engine): boolean {

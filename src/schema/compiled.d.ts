@@ -1,4 +1,4 @@
-// `scripts/compile-schemas.ts` writes compiled.js from `schemas/`.
+// `scripts/build/compile-schemas.ts` writes compiled.js from `schemas/`.
 
 export interface Validator {
   (value: unknown): boolean;
@@ -6,7 +6,7 @@ export interface Validator {
 }
 
 /** Each schema as JSON text, by its name without `.schema.json`, so that only those in use get parsed. */
-export const schemaTexts: Readonly<Record<string, string>>;
+export const schemaTexts: Readonly<Record<string, () => string>>;
 
 /** Ajv's standalone validators, by `constraintsOf` a schema. */
 export const validators: Readonly<Record<string, Validator>>;

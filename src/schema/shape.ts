@@ -11,7 +11,7 @@ const roots = new Map<string, Shape>();
 function loadFile(name: string): JsonSchema {
   let schema = files.get(name);
   if (!schema) {
-    const text = lookUp(schemaTexts, name);
+    const text = lookUp(schemaTexts, name)?.();
     if (text === undefined) throw new Error(`no schema named ${name}`);
     schema = JSON.parse(text) as JsonSchema;
     files.set(name, schema);

@@ -22,7 +22,7 @@ function faultsIn(words: readonly EnvironmentWord[], key: string): Report[] {
       const message = `word ${index + 1} of ${key} is not NAME=value`;
       const help =
         "The launcher pastes the string into a shell line, which runs that word as the command. Write NAME=value, with no spaces.";
-      if (words[index - 1]?.at !== faults.at(-1)?.at || faults.length === 0) faults.push({ at, message, help });
+      if (words[index - 1]?.text.includes("=") !== false) faults.push({ at, message, help });
     } else if (quotes > 0) {
       const help =
         "The shell removes the quotes, but the harness splits at spaces and keeps them, so the two disagree. Remove the quotes.";

@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import standaloneCode from "ajv/dist/standalone/index.js";
-import { constraintsOf, type JsonSchema } from "../src/schema/json-schema.js";
-import { resolve } from "../src/schema/resolve.js";
+import { constraintsOf, type JsonSchema } from "../../src/schema/json-schema.js";
+import { resolve } from "../../src/schema/resolve.js";
 
 const SUFFIX = ".schema.json";
 const OUTPUT = "src/schema/compiled.js";
@@ -49,10 +49,10 @@ for (const [index, text] of constraints.entries()) ajv.addSchema(JSON.parse(text
 const code = standaloneCode(ajv, Object.fromEntries(constraints.map((_, index) => [`v${index}`, `v${index}`])));
 
 const validators = constraints.map((text, index) => `${JSON.stringify(text)}: v${index}`);
-const texts = Object.fromEntries([...schemas].map(([name, schema]) => [name, JSON.stringify(schema)]));
+const texts = [...schemas].map(([name, schema]) => `"${name}": () => ${JSON.stringify(JSON.stringify(schema))}`);
 const module = `${code}
 export const validators = {${validators.join(",\n")}};
-export const schemaTexts = ${JSON.stringify(texts, null, 1)};
+export const schemaTexts = {${texts.join(",\n")}};
 `;
 // A test run beside a build must never see half a file.
 writeFileSync(`${OUTPUT}.${process.pid}`, module);

@@ -1,0 +1,65 @@
+import { type BuildOptions, build, type Plugin } from "esbuild";
+
+const COMMON = {
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  format: "cjs",
+  logLevel: "warning",
+  metafile: true,
+  // Bundled into a script that has no module loader, `import()` must become `require()`.
+  supported: { "dynamic-import": false },
+} as const satisfies BuildOptions;
+
+function vendorFile(specifier: string): string {
+  return `vendor/${specifier.replace(/\.js$/, "").replaceAll("/", "-")}.js`;
+}
+
+/** Each package becomes a file of its own, which is read only by the runs that need it. */
+function vendorsApart(specifiers: Set<string>): Plugin {
+  return {
+    name: "vendors-apart",
+    setup({ onResolve }) {
+      onResolve({ filter: /^[^./]/ }, ({ path, kind }) => {
+        if (kind === "entry-point" || path.startsWith("node:")) return undefined;
+        specifiers.add(path);
+        return { path: `./${vendorFile(path)}`, external: true };
+      });
+    },
+  };
+}
+
+/** Writes the bundles to dist/, and gives the folders of the packages inside them. */
+export async function bundleAll(): Promise<string[]> {
+  const specifiers = new Set<string>();
+  const ours = { ...COMMON, plugins: [vendorsApart(specifiers)], minifyWhitespace: true, minifySyntax: true };
+  await Promise.all([
+    build({
+      ...COMMON,
+      entryPoints: ["src/cli/launcher.ts"],
+      outfile: "dist/cli.js",
+      banner: { js: "#!/usr/bin/env node" },
+    }),
+    build({ ...ours, entryPoints: ["src/index.ts"], outfile: "dist/index.js" }),
+    build({
+      ...ours,
+      entryPoints: ["src/cli/main.ts"],
+      outfile: "dist/main.js",
+      banner: { js: '(function (require, module, __dirname) {"use strict";' },
+      footer: { js: "})" },
+    }),
+  ]);
+  const vendors = await Promise.all(
+    [...specifiers].map((specifier) =>
+      build({
+        ...COMMON,
+        stdin: { contents: `module.exports = require(${JSON.stringify(specifier)});`, resolveDir: "." },
+        outfile: `dist/${vendorFile(specifier)}`,
+        minify: true,
+        keepNames: true,
+      }),
+    ),
+  );
+  const inputs = vendors.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  return [...new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))].sort();
+}

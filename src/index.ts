@@ -1,0 +1,71 @@
+import { resolve } from "node:path";
+import { discover, withUndiscovered } from "./lint/discover.js";
+import { UsageError } from "./lint/errors.js";
+import { disk, emptyFileSystem, type FileSystem, overlay } from "./lint/file-system.js";
+import { lint } from "./lint/lint.js";
+import { resultOf } from "./lint/result.js";
+import type { LintResult } from "./lint/result-types.js";
+import { Workspace } from "./lint/workspace.js";
+import { DIALECT_IDS } from "./model/deployment.js";
+import { ruleNamed } from "./rules/index.js";
+import { SEVERITIES } from "./rules/rule.js";
+import { parseTarget } from "./version/target.js";
+
+export type { Finding, LintResult, RelatedPlace } from "./lint/result-types.js";
+
+/** Each is the command-line flag of that name. */
+export interface LintOptions {
+  /** What paths are relative to, in the arguments and in the result. By default, the working directory. */
+  readonly cwd?: string;
+  readonly target?: string | readonly string[];
+  readonly dialect?: string;
+  readonly config?: string;
+  readonly rules?: Readonly<Record<string, "off" | "info" | "warning" | "error">>;
+  readonly only?: readonly string[];
+}
+
+export interface LintTextOptions extends LintOptions {
+  /** Where the text would be on disk, so that its settings and its siblings apply. */
+  readonly filename?: string;
+}
+
+/** Lints files and folders. Throws an Error with a message for the user on bad options, paths or settings. */
+export function lintPaths(paths: readonly string[], options: LintOptions = {}): LintResult {
+  return run(paths, disk, options);
+}
+
+/** Lints one text. Without a `filename` or a `config`, nothing is read from disk. */
+export function lintText(text: string, options: LintTextOptions = {}): LintResult {
+  const path = resolve(options.cwd ?? ".", options.filename ?? "<text>");
+  const base = options.filename === undefined && options.config === undefined ? emptyFileSystem : disk;
+  return run([path], overlay(base, new Map([[path, text.replace(/^\uFEFF/, "")]])), options);
+}
+
+function run(paths: readonly string[], fs: FileSystem, options: LintOptions): LintResult {
+  const { target = [], rules = {}, only } = options;
+  const cwd = resolve(options.cwd ?? ".");
+  const targets = [target].flat().map((text) => {
+    const parsed = parseTarget(text);
+    if ("problem" in parsed) throw new UsageError(`target ${text}: ${parsed.problem}`);
+    return parsed;
+  });
+  const dialect = DIALECT_IDS.find((id) => id === options.dialect);
+  if (dialect !== options.dialect) throw new UsageError(`dialect must be one of ${DIALECT_IDS.join(", ")}`);
+  for (const id of [...Object.keys(rules), ...(only ?? [])]) {
+    if (!ruleNamed(id) && !id.startsWith("policy/")) throw new UsageError(`there is no rule ${id}`);
+    const level = rules[id] ?? "off";
+    if (level !== "off" && !SEVERITIES.includes(level)) throw new UsageError(`${id} cannot be set to ${level}`);
+  }
+  const workspace = new Workspace({
+    cwd,
+    fs,
+    targets,
+    dialect,
+    configFile: options.config,
+    severities: new Map(Object.entries(rules)),
+    only: only && new Set(only),
+    namedFolders: paths.map((path) => resolve(cwd, path)).filter((path) => fs.kind(path) === "folder"),
+  });
+  const found = discover(paths, workspace);
+  return resultOf(withUndiscovered(lint(found.inputs, workspace), found), cwd);
+}

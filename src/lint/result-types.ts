@@ -1,0 +1,39 @@
+// The public result types. This file imports nothing, so that its declarations ship on their own.
+
+export interface RelatedPlace {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly message: string;
+}
+
+/** Paths are relative to the working directory. Lines and columns count from 1, and the end is exclusive. */
+export interface Finding {
+  readonly rule: string;
+  readonly severity: "info" | "warning" | "error";
+  readonly message: string;
+  readonly help: string;
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly endLine: number;
+  readonly endColumn: number;
+  /** The YAML path, as in `worker_config.ctx.max_batch_size`. */
+  readonly path: string;
+  readonly related: readonly RelatedPlace[];
+  readonly fix?: { readonly safe: boolean; readonly description: string };
+  /** The jobs that it holds for, in a recipe that expands to several. */
+  readonly jobs?: readonly string[];
+}
+
+/** What `--format json` prints. */
+export interface LintResult {
+  readonly version: 1;
+  /** The files that were recognised. */
+  readonly files: readonly { readonly path: string; readonly dialect: string }[];
+  readonly findings: readonly Finding[];
+  readonly skipped: readonly { readonly path: string; readonly reason: "unrecognised" | "template" | "ignored" }[];
+  /** Files that could not be linted. */
+  readonly failures: readonly { readonly path: string; readonly message: string }[];
+  readonly notes: readonly string[];
+}
