@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import { spawnSync } from "node:child_process";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -35,6 +36,8 @@ async function main(): Promise<void> {
   // V8 checks bytecode against the length of its source alone, so a stale file must not survive.
   rmSync("dist", { recursive: true, force: true });
   writeLicences(await bundleAll());
+  if (!isAscii(readFileSync("dist/main.js")))
+    throw new Error("dist/main.js must be ASCII: escape a regex or a raw string");
   chmodSync("dist/cli.js", 0o755);
   writeDeclarations();
   recordBytecode();
