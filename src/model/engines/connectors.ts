@@ -2,6 +2,7 @@ import { isHole } from "../../schema/convert.js";
 import { lookUp } from "../../schema/json-schema.js";
 import { shapeOf } from "../../schema/shape.js";
 import { editDistance, nearMiss } from "../../schema/spelling.js";
+import { dynamoVersionIn } from "../../version/images.js";
 import { child, itemsAt, type MapNode, type Node, scalarAt } from "../../yaml/tree.js";
 import type { Deployment } from "../deployment.js";
 import { takesFlagsFromFile } from "../flags.js";
@@ -115,8 +116,7 @@ export function connectorSettingOf(worker: Worker, deployment: Deployment | unde
 /** Whether Dynamo is from before 1.0, when its vLLM worker took NIXL unasked. Undefined if its version is unknown. */
 function dynamoAddsNixl({ image }: Worker, { recipe, launch }: Deployment): boolean | undefined {
   if (recipe) return /^0\./.test(String(launch?.written("dynamo.version")?.value));
-  const major = /ai-dynamo\/vllm-runtime:v?(\d+)\.\d/.exec(image?.value ?? "")?.[1];
-  return major === undefined ? undefined : major === "0";
+  return dynamoVersionIn(image?.value ?? "")?.startsWith("0.");
 }
 
 /** A vLLM worker's connectors, with wrappers opened. Undefined if they are unknown, or their config is broken. */

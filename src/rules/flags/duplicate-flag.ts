@@ -1,0 +1,70 @@
+import { type Flag, garbledValueOf } from "../../model/flags.js";
+import { isSecretName } from "../../model/secrets.js";
+import { isHole } from "../../schema/convert.js";
+import { toPlain } from "../../yaml/tree.js";
+import type { Report, Rule } from "../rule.js";
+import { show } from "../wording.js";
+import { FLAG_ENGINES } from "./launcher.js";
+import { recipeExample } from "./recipe-example.js";
+
+/** Each use of these adds a value. */
+const REPEATABLE = ["middleware", "connector"];
+
+/** The value as argparse sees it, where 8 and "8" are the same word. */
+function wordOf({ entry: { value }, negated }: Flag): string {
+  if (value.kind !== "scalar") return JSON.stringify(toPlain(value));
+  return String(negated && value.value === true ? false : value.value);
+}
+
+function describe(flag: Flag): string {
+  const { entry, name = "", shape } = flag;
+  const { value } = entry;
+  const isPrintable = value.kind === "scalar" && !shape?.schema["x-secret"] && !isSecretName(name);
+  const isShort = isPrintable && value.value !== true && !shape?.schema["x-json"];
+  return isShort ? `${show(entry.name)} ${show(value.value)}` : show(entry.name);
+}
+
+function overridden(lost: Flag, kept: Flag, isRecipe: boolean): Report {
+  const order = isRecipe ? "srt-slurm passes flags in alphabetical order, and the last wins" : "The last one wins";
+  return {
+    at: lost.entry,
+    label: "lost",
+    related: [{ at: kept.entry, message: "wins" }],
+    message: `${describe(lost)} is overridden by ${describe(kept)}, which sets the same option`,
+    help: `${order}. Keep one of the two.`,
+  };
+}
+
+export const duplicateFlag: Rule = {
+  id: "duplicate-flag",
+  severity: "warning",
+  summary: "One option is given twice, with different values",
+  explanation: `
+    SGLang and vLLM take a flag under several spellings: an alias (\`tp-size\`), underscores, a unique prefix, or a
+    \`no-\` form. The last one on the command line wins without a word. In a recipe that is the last in alphabetical
+    order, not in the file. It often happens in an override, which replaces a key of \`base\` only if it is spelt
+    the same. Equal values are no finding.`,
+  evidence: [
+    "srt-slurm `backends/sglang.py` and `backends/vllm.py`, `_config_to_cli_args` (v1.0.68)",
+    "srt-slurm `core/config.py`, `deep_merge` (v1.0.68)",
+  ],
+  example: {
+    bad: recipeExample("sglang", ["page-size: 64"], ["page-size: 64", "tp-size: 1", "tensor-parallel-size: 2"]),
+    good: recipeExample("sglang", ["page-size: 64"], ["page-size: 64", "tp-size: 1"]),
+  },
+  engines: FLAG_ENGINES,
+
+  worker({ flags }, { deployment, report }) {
+    const winners = new Map<string, Flag>();
+    for (const flag of flags.toReversed()) {
+      const { name, field, passed } = flag;
+      if (!passed || name === undefined || field?.endsWith("+")) continue;
+      const option = field === undefined ? name : `${name}.${field}`;
+      const kept = winners.get(option);
+      if (!kept) winners.set(option, flag);
+      if (!kept || REPEATABLE.includes(name) || wordOf(flag) === wordOf(kept)) continue;
+      if ([flag, kept].some((one) => isHole(one.entry.value) || garbledValueOf(one))) continue;
+      report(overridden(flag, kept, deployment.recipe !== undefined));
+    }
+  },
+};

@@ -1,0 +1,85 @@
+import { type Flag, garbledValueOf } from "../../model/flags.js";
+import { valuePlace } from "../../model/place.js";
+import type { Worker } from "../../model/worker.js";
+import { renameKey, setValue } from "../../yaml/edit.js";
+import { toPlain } from "../../yaml/tree.js";
+import { allOf } from "../fixes.js";
+import type { Report, Rule } from "../rule.js";
+import { show } from "../wording.js";
+import { onFlags } from "./launcher.js";
+import { recipeExample } from "./recipe-example.js";
+
+const PREFIX_CACHING = "enable-prefix-caching";
+
+function mapAsValue({ entry, shape }: Flag): Report {
+  const takesJson = shape?.types.includes("string");
+  const advice = takesJson ? "Write the JSON as one quoted string." : "Check the indent of the lines below it.";
+  return {
+    at: entry.key,
+    message: `${show(entry.name)} is a YAML map, which reaches the engine as Python text, not JSON`,
+    help: `srt-slurm passes it as {'key': True}, which the engine cannot read. ${advice}`,
+    fix: shape?.schema["x-json"]
+      ? {
+          description: "Write it as JSON text",
+          safe: false,
+          edits: setValue(entry, JSON.stringify(toPlain(entry.value))),
+        }
+      : undefined,
+  };
+}
+
+function wordAfterSwitch({ entry, name, shape, negated }: Flag, isRecipe: boolean): Report {
+  const word = String(toPlain(entry.value));
+  const isOn = word.toLowerCase() === "true";
+  const canNegate = !isOn && !negated && shape?.schema["x-negatable"];
+  const off = canNegate ? `Write no-${name}${isRecipe ? ": true" : ""} to turn it off.` : "Remove the flag.";
+  return {
+    at: valuePlace(entry),
+    message: `${show(entry.name)} is a switch, but is given the text "${word}"`,
+    help: `The text follows the flag as a stray word, which the engine refuses. ${isOn ? (isRecipe ? "Write true without quotes." : "Remove the word.") : off}`,
+    fix: isOn && isRecipe ? { description: "Write true", safe: false, edits: setValue(entry, true) } : undefined,
+  };
+}
+
+function cachingStaysOn({ entry }: Flag, { options }: Worker): Report | undefined {
+  if (toPlain(entry.value) !== false || options.mayBeSet(PREFIX_CACHING)) return undefined;
+  return {
+    at: entry,
+    message: `${entry.name}: false passes no flag, so prefix caching stays on`,
+    help: `srt-slurm drops a false switch, and vLLM caches by default. Write no-${PREFIX_CACHING}: true.`,
+    fix: {
+      description: `Write no-${PREFIX_CACHING}: true`,
+      safe: false,
+      edits: allOf([renameKey(entry, `no-${PREFIX_CACHING}`), setValue(entry, true)]),
+    },
+  };
+}
+
+export const flagValue: Rule = {
+  id: "flag-value",
+  severity: "warning",
+  summary: "A flag's value does not survive the way to the command line",
+  explanation: `
+    srt-slurm turns each key into a flag: \`true\` gives the bare flag, \`false\` and null give nothing, and anything
+    else goes through Python's \`str\`. So a map becomes Python text instead of JSON, a quoted \`"true"\` becomes a
+    stray word after a switch, and vLLM's \`enable-prefix-caching: false\` leaves caching on. A stray word in a
+    container's arguments is reported too. Other \`false\` switches are no finding.
+
+    The fixes write the JSON text, the bare \`true\` or the \`no-\` form. They need \`--unsafe-fixes\`.`,
+  evidence: [
+    "srt-slurm `backends/sglang.py` and `backends/vllm.py`, `_config_to_cli_args` (v1.0.68)",
+    "Dynamo `components/src/dynamo/vllm/args.py`, `update_engine_config_with_dynamo`",
+  ],
+  example: {
+    bad: recipeExample("vllm", ["enable-prefix-caching: false"], ['trust-remote-code: "true"']),
+    good: recipeExample("vllm", ["no-enable-prefix-caching: true"], ["trust-remote-code: true"]),
+  },
+  fixable: true,
+  ...onFlags((flag, worker, { recipe }) => {
+    if (!flag.passed) return flag.name === PREFIX_CACHING && !flag.negated ? cachingStaysOn(flag, worker) : undefined;
+    const garbled = garbledValueOf(flag);
+    // A map under an unknown name is more likely a block that is out of place, which unknown-key reports.
+    if (garbled === "map") return flag.name === undefined ? undefined : mapAsValue(flag);
+    return garbled && wordAfterSwitch(flag, recipe !== undefined);
+  }),
+};

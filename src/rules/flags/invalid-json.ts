@@ -1,0 +1,75 @@
+import { connectorSettingOf, TRANSFER_CONFIG } from "../../model/engines/connectors.js";
+import { pathOfPlace, valuePlace } from "../../model/place.js";
+import { isHole } from "../../schema/convert.js";
+import { parseEmbeddedJson } from "../../yaml/embedded.js";
+import type { Entry } from "../../yaml/tree.js";
+import type { Report, Rule } from "../rule.js";
+import { FLAG_ENGINES } from "./launcher.js";
+import { recipeExample } from "./recipe-example.js";
+
+/** Every release wants an object here. Other flags have also taken a level, a word or `key=value`. */
+const OBJECT_ONLY = [TRANSFER_CONFIG, "speculative-config"];
+/** Old releases of vLLM read this one as a Python literal. */
+const ONCE_PYTHON = "compilation-config";
+
+function faultIn(entry: Entry, flag: string): Report | undefined {
+  const { value } = entry;
+  if (value.kind !== "scalar" || isHole(value) || (value.type !== "str" && value.type !== "int")) return undefined;
+  const text = value.text.trim();
+  if (text === "" || text === "None") return undefined;
+  const { problem, documents } = parseEmbeddedJson(value);
+  if (!problem) {
+    if (documents[0]?.kind === "map" || !OBJECT_ONLY.includes(flag)) return undefined;
+    const help = "The worker refuses it at start-up. Write one object in braces, with one pair of quotes around it.";
+    return { at: valuePlace(entry), message: `${entry.name} is JSON, but not an object`, help };
+  }
+  if (problem.kind === "limit") return undefined;
+  const isCertain = OBJECT_ONLY.includes(flag) || (/^['"]?[{[]/.test(text) && flag !== ONCE_PYTHON);
+  const outcome = isCertain
+    ? "The worker refuses it at start-up."
+    : "Unless its release takes another form, the worker refuses it at start-up.";
+  return {
+    at: { ...problem.at, path: pathOfPlace(entry) },
+    severity: isCertain ? "error" : "warning",
+    message: `${entry.name} is not valid JSON: ${problem.message}`,
+    help: `${outcome} ${problem.help ?? "Check its quotes, commas and braces."}`,
+  };
+}
+
+export const invalidJson: Rule = {
+  id: "invalid-json",
+  severity: "error",
+  summary: "A flag that takes JSON text holds something else",
+  explanation: `
+    Flags such as \`kv-transfer-config\`, \`speculative-config\` and \`json-model-override-args\` are read by Python's
+    \`json.loads\`, which takes no single quotes, trailing comma or \`True\`. The finding points into the string.
+
+    It is a warning where some release took another form: \`image=2\`, a bare word, or Python text for
+    \`compilation-config\`. Text with a template hole is not judged.`,
+  evidence: ["vLLM `engine/arg_utils.py`, `get_kwargs`", "SGLang `srt/server_args.py`, `ServerArgs.add_cli_args`"],
+  example: {
+    bad: recipeExample(
+      "vllm",
+      ["max-num-seqs: 8"],
+      [`compilation-config: '{"mode": 3}'`, `hf-overrides: '{"rope_theta": 1e6,}'`],
+    ),
+    good: recipeExample(
+      "vllm",
+      ["max-num-seqs: 8"],
+      [`compilation-config: '{"mode": 3}'`, `hf-overrides: '{"rope_theta": 1e6}'`],
+    ),
+  },
+  engines: FLAG_ENGINES,
+
+  worker(worker, { deployment, report }) {
+    for (const { entry, name = "", shape, field, passed } of worker.flags) {
+      const found = passed && field === undefined && shape?.schema["x-json"] && faultIn(entry, name);
+      if (found) report(found);
+    }
+    // A recipe's connector is a short name, or the JSON itself.
+    const connector = worker.engine === "vllm" ? connectorSettingOf(worker, deployment) : undefined;
+    const holdsJson = connector?.name.endsWith("connector") && String(connector.value).includes("{");
+    const found = holdsJson && connector?.entry && faultIn(connector.entry, TRANSFER_CONFIG);
+    if (found) report(found);
+  },
+};

@@ -1,0 +1,133 @@
+import {
+  configKeyMeant,
+  connectorMeant,
+  connectorSettingOf,
+  EXTRA_CONFIG,
+  kindOfConnector,
+  nestedConfigs,
+} from "../../model/engines/connectors.js";
+import { jsonObjectIn } from "../../model/engines/json-flags.js";
+import type { Role } from "../../model/worker.js";
+import { isHole } from "../../schema/convert.js";
+import { closest } from "../../schema/spelling.js";
+import { renameKey, setValue } from "../../yaml/edit.js";
+import { child, type Entry, entryOf, type MapNode, scalarAt, toPlain } from "../../yaml/tree.js";
+import type { ProposedFix, Report, Rule } from "../rule.js";
+import { listOf, show } from "../wording.js";
+import { recipeExample } from "./recipe-example.js";
+
+const KV_ROLES = ["kv_producer", "kv_consumer", "kv_both"];
+const REFUSED = "vLLM refuses it at start-up.";
+
+function writing(entry: Entry | undefined, value: string): ProposedFix | undefined {
+  return entry && { description: `Write ${value}`, safe: false, edits: setValue(entry, value) };
+}
+
+function misspeltKeys(config: MapNode): Report[] {
+  return [...config.entries.values()].flatMap((entry) => {
+    const meant = configKeyMeant(entry.name);
+    if (meant === undefined) return [];
+    return {
+      at: entry.key,
+      message: `unknown key ${show(entry.name)} in the KV transfer config; did you mean ${meant}?`,
+      help: `${REFUSED} Write ${meant}.`,
+      fix: { description: `Rename to ${meant}`, safe: false, edits: renameKey(entry, meant) },
+    };
+  });
+}
+
+function connectorFault(config: MapNode): Report | undefined {
+  const name = scalarAt(config, "kv_connector");
+  if (!name) return undefined;
+  const meant = connectorMeant(config);
+  if (meant) {
+    return {
+      at: name,
+      severity: "warning",
+      message: `unknown kv_connector ${show(name.text)}; did you mean ${meant}?`,
+      help: `Unless a plugin registers that name, ${REFUSED} Write ${meant}.`,
+      fix: writing(entryOf(config, "kv_connector"), meant),
+    };
+  }
+  if (kindOfConnector(name.text) !== "wrapper" || nestedConfigs(config).length > 0) return undefined;
+  const extra = child(config, EXTRA_CONFIG);
+  if (extra && [extra, child(extra, "connectors")].some((node) => node && isHole(node))) return undefined;
+  return {
+    at: name,
+    severity: "warning",
+    message: `${name.text} has no list in ${EXTRA_CONFIG}.connectors`,
+    help: "It only combines other connectors, so the worker stops or moves no KV cache. List them there.",
+  };
+}
+
+function roleFault(config: MapNode, role: Role | undefined): Report | undefined {
+  const name = scalarAt(config, "kv_connector");
+  const entry = entryOf(config, "kv_role");
+  const kvRole = entry ? toPlain(entry.value) : null;
+  if (!entry || kvRole === null) {
+    const help = `${REFUSED} Add "kv_role": "kv_both".`;
+    return name && { at: name, message: `kv_connector ${show(name.text)} has no kv_role`, help };
+  }
+  if (isHole(entry.value)) return undefined;
+  if (typeof kvRole !== "string" || !KV_ROLES.includes(kvRole)) {
+    const meant = KV_ROLES.find((known) => known === `kv_${kvRole}`) ?? closest(String(kvRole), KV_ROLES);
+    return {
+      at: entry.value,
+      message: `kv_role must be ${listOf(KV_ROLES, "or")}, but is ${show(kvRole)}`,
+      help: meant ? `${REFUSED} Did you mean ${meant}?` : REFUSED,
+      fix: meant ? writing(entry, meant) : undefined,
+    };
+  }
+  // For a store, a consumer is a worker that only reads from it, which prefill may well be.
+  if (kindOfConnector(name?.text ?? "") !== "direct") return undefined;
+  if (role === "prefill" ? kvRole !== "kv_consumer" : role !== "decode" || kvRole !== "kv_producer") return undefined;
+  const right = role === "prefill" ? "kv_producer" : "kv_consumer";
+  return {
+    at: entry.value,
+    severity: "warning",
+    message: `kv_role is ${kvRole} on ${role}, but ${role} ${role === "prefill" ? "sends" : "receives"} the KV cache`,
+    help: `A connector that heeds the role moves nothing. Write ${right} or kv_both.`,
+    fix: writing(entry, right),
+  };
+}
+
+function faultsOf(config: MapNode, role: Role | undefined): Report[] {
+  const misspelt = misspeltKeys(config);
+  // A misspelt key may be the one that seems to be missing.
+  if (misspelt.length > 0) return misspelt;
+  const nested = nestedConfigs(config).flatMap((inner) => (inner.kind === "map" ? faultsOf(inner, role) : []));
+  return [connectorFault(config), roleFault(config, role), ...nested].filter((found) => found !== undefined);
+}
+
+const nixl = (rest: string): string[] => [`kv-transfer-config: '{"kv_connector": "NixlConnector"${rest}}'`];
+
+export const kvTransferConfig: Rule = {
+  id: "kv-transfer-config",
+  severity: "error",
+  summary: "vLLM's KV transfer config lacks a role, has the wrong one, or misspells a name",
+  explanation: `
+    The JSON in \`kv-transfer-config\`, or in a recipe's \`connector\`, is checked down through \`MultiConnector\` and
+    \`PdConnector\`. A connector without a \`kv_role\`, an unknown role and a misspelt key stop the worker at
+    start-up, and are errors.
+
+    These are warnings: prefill as \`kv_consumer\` or decode as \`kv_producer\`, whose effect depends on the
+    connector; a near miss of a known connector's name; and a wrapper with nothing in it. Other names and keys are
+    accepted, since both lists are open. \`kv_both\` is right on either side.
+
+    The fixes correct the name or the role. They need \`--unsafe-fixes\`.`,
+  evidence: [
+    "vLLM `config/kv_transfer.py`, `KVTransferConfig.__post_init__`",
+    "Dynamo `components/src/dynamo/vllm/kv_connector_protocols.py`, `MULTI_CONNECTOR_WRAPPERS`",
+  ],
+  example: {
+    bad: recipeExample("vllm", nixl(', "kv_role": "kv_both"'), nixl("")),
+    good: recipeExample("vllm", nixl(', "kv_role": "kv_both"'), nixl(', "kv_role": "kv_both"')),
+  },
+  fixable: true,
+  engines: ["vllm"],
+
+  worker(worker, { deployment, report }) {
+    const config = jsonObjectIn(connectorSettingOf(worker, deployment)?.entry?.value);
+    if (config) for (const found of faultsOf(config, worker.role)) report(found);
+  },
+};

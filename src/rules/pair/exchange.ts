@@ -1,0 +1,61 @@
+import type { Deployment } from "../../model/deployment.js";
+import { type Connector, connectorsOf, EXTRA_CONFIG, kindOfConnector } from "../../model/engines/connectors.js";
+import { type Runtime, transceiverOf } from "../../model/engines/transceiver.js";
+import type { Pair, Worker } from "../../model/worker.js";
+import { scalarAt } from "../../yaml/tree.js";
+
+export const FIRST_REQUEST_FAILS = "Both workers start; the first request fails.";
+
+/** Whether a benchmark fakes the transfer for this worker, so that it has no peer to agree with. */
+function fakesTransfer(worker: Worker, deployment: Deployment): boolean {
+  if (worker.engine === "sglang") return worker.options.text("disaggregation-transfer-backend")?.value === "fake";
+  const connectors = worker.engine === "vllm" ? connectorsOf(worker, deployment) : undefined;
+  return connectors?.all.some(({ name }) => kindOfConnector(name) === "fake") === true;
+}
+
+export function exchangesCache({ prefill, decode }: Pair, deployment: Deployment): boolean {
+  return !fakesTransfer(prefill, deployment) && !fakesTransfer(decode, deployment);
+}
+
+/** The transceiver runtime of a TensorRT-LLM worker that starts at all. Only C++ has backends other than NIXL. */
+export function runtimeOf(worker: Worker): Runtime | undefined {
+  const { resolvedRuntime, resolvedBackend = "NIXL" } = transceiverOf(worker) ?? {};
+  return resolvedRuntime ?? (resolvedBackend === "NIXL" ? undefined : "CPP");
+}
+
+/** The runtime that both workers surely have. */
+export function sharedRuntime({ prefill, decode }: Pair): Runtime | undefined {
+  const runtime = runtimeOf(prefill);
+  return runtime === runtimeOf(decode) ? runtime : undefined;
+}
+
+/** A vLLM worker's NIXL connector; null if it surely has none. */
+export function nixlConnectorOf(worker: Worker, deployment: Deployment): Connector | null | undefined {
+  const connectors = connectorsOf(worker, deployment);
+  return connectors && (connectors.all.find(({ name }) => /^Nixl(Pull|Push)?Connector$/.test(name)) ?? null);
+}
+
+export function usesNixl({ prefill, decode }: Pair, deployment: Deployment): boolean {
+  return Boolean(nixlConnectorOf(prefill, deployment) && nixlConnectorOf(decode, deployment));
+}
+
+export const HANDSHAKE_CHECKED_SINCE = "0.13.0";
+
+/** Whether vLLM's NIXL handshake compares the two workers' settings. `absent` means another connector. */
+export function handshakeOf(pair: Pair, deployment: Deployment): "checked" | "unsure" | "absent" {
+  const connectors = [pair.prefill, pair.decode].map((worker) => nixlConnectorOf(worker, deployment));
+  if (connectors.includes(null)) return "absent";
+  const isEnforced = connectors.every((connector) => {
+    const choice = scalarAt(connector?.config, EXTRA_CONFIG, "enforce_handshake_compat");
+    return connector && (choice === undefined || choice.value === true);
+  });
+  return isEnforced && !pair.decode.release.before(HANDSHAKE_CHECKED_SINCE) ? "checked" : "unsure";
+}
+
+export function eitherDivides(a: number, b: number): boolean {
+  return a % b === 0 || b % a === 0;
+}
+
+export function contextSizeOf({ options }: Worker): number {
+  return options.number("context_parallel_size")?.value ?? 1;
+}

@@ -1,0 +1,51 @@
+import type { Rule } from "../rule.js";
+import { CACHE_LAYOUT } from "./cache-layout.js";
+import { matching } from "./must-match.js";
+
+export const kvCacheMismatch: Rule = {
+  id: "kv-cache-mismatch",
+  severity: "error",
+  summary: "Prefill and decode lay out the KV cache differently",
+  explanation: `
+    The cache moves as raw blocks, so both workers must agree on its number format and block size, and on the
+    format of any Mamba state, sparse-attention indexer or draft history. No worker can see the difference alone:
+    both start and look healthy, and the first request fails.
+
+    It is a warning where the two sides may still agree, or where the failure is not certain:
+
+    - one side is \`auto\`, which follows the checkpoint, or the two names are synonyms (\`bf16\`, \`bfloat16\`);
+    - one TensorRT-LLM block size divides the other, and the runtime is not surely C++;
+    - vLLM's prefill blocks are the smaller, the connector is not NIXL, or \`enforce_handshake_compat\` is false;
+    - the setting is an indexer's, SGLang's or vLLM's Mamba type, or vLLM's hybrid cache manager.
+
+    An SGLang or vLLM block size on one side only is no finding, since the attention backend may choose it.
+    There is no fix: only you know which side is right.`,
+  evidence: [
+    "TensorRT-LLM `batch_manager/cacheFormatter.cpp`, `mlaCacheFormatter.cpp` and `rnnCacheFormatter.cpp`, `inquireSupport` (1.0 to 1.4)",
+    "TensorRT-LLM `_torch/disaggregation/native/mixers/attention/peer.py`, `AttentionPolicy.check_peer_compatible` (1.4)",
+    "SGLang `srt/disaggregation/common/conn.py`, `try_ensure_parallel_info`; sgl-project/sglang#14474",
+    "vLLM `kv_connector/v1/nixl/metadata.py`, `compute_nixl_compatibility_hash`; vllm-project/vllm#29503 (0.13.0)",
+    "vLLM `docs/features/nixl_connector_compatibility.md`",
+  ],
+  example: {
+    bad: `
+      context_servers:
+        urls: [localhost:8001]
+        kv_cache_config: { dtype: fp8 }
+        cache_transceiver_config: { backend: NIXL, transceiver_runtime: PYTHON }
+      generation_servers:
+        urls: [localhost:8002]
+        kv_cache_config: { dtype: nvfp4 }
+        cache_transceiver_config: { backend: NIXL, transceiver_runtime: PYTHON }`,
+    good: `
+      context_servers:
+        urls: [localhost:8001]
+        kv_cache_config: { dtype: fp8 }
+        cache_transceiver_config: { backend: NIXL, transceiver_runtime: PYTHON }
+      generation_servers:
+        urls: [localhost:8002]
+        kv_cache_config: { dtype: fp8 }
+        cache_transceiver_config: { backend: NIXL, transceiver_runtime: PYTHON }`,
+  },
+  pair: matching(CACHE_LAYOUT),
+};

@@ -1,0 +1,134 @@
+import type { Deployment } from "../../model/deployment.js";
+import { type Parallelism, parallelismOf } from "../../model/engines/profile.js";
+import type { Pair } from "../../model/worker.js";
+import type { Engine } from "../../version/version.js";
+import type { Report, Rule } from "../rule.js";
+import { showSetting } from "../wording.js";
+import { eitherDivides, exchangesCache, FIRST_REQUEST_FAILS, sharedRuntime, usesNixl } from "./exchange.js";
+import { atBothSides, doubtful, type Verdict } from "./must-match.js";
+
+interface Layouts {
+  readonly prefill: Parallelism;
+  readonly decode: Parallelism;
+  readonly pair: Pair;
+  readonly deployment: Deployment;
+}
+
+type Check = (layouts: Layouts) => Report | undefined;
+
+const PAIRED_WRONGLY = doubtful("Ranks are paired by integer division, unchecked, so decode may get the wrong heads.");
+
+function describeAttention({ tensor, attentionTensor }: Parallelism): string {
+  return `${attentionTensor} (${attentionTensor === tensor.value ? "" : "of "}${tensor.name} ${tensor.value})`;
+}
+
+function attentionRanks(judge: (layouts: Layouts) => Verdict | undefined): Check {
+  return (layouts) => {
+    const { prefill, decode } = layouts;
+    if (!prefill.attentionTensor || !decode.attentionTensor) return undefined;
+    const verdict = eitherDivides(prefill.attentionTensor, decode.attentionTensor) ? undefined : judge(layouts);
+    return (
+      verdict && {
+        ...atBothSides({ prefill: prefill.tensor, decode: decode.tensor }),
+        severity: verdict.severity,
+        message: `the ranks that share attention number ${describeAttention(decode)} on decode and ${describeAttention(prefill)} on prefill, and neither divides the other`,
+        help: `${verdict.outcome} Make one a multiple of the other.`,
+      }
+    );
+  };
+}
+
+const pipelineStages: Check = ({ prefill, decode }) => {
+  if (decode.pipeline.value === 1 || decode.pipeline.value === prefill.pipeline.value) return undefined;
+  return {
+    ...atBothSides({ prefill: prefill.pipeline, decode: decode.pipeline }),
+    message: `${decode.pipeline.name} is ${decode.pipeline.value} on decode, but ${showSetting(prefill.pipeline)} on prefill`,
+    help: `${FIRST_REQUEST_FAILS} Give decode one stage, or as many as prefill.`,
+  };
+};
+
+const contextOnBothSides: Check = ({ pair }) => {
+  const [prefill, decode] = [pair.prefill, pair.decode].map(({ options }) => options.number("context_parallel_size"));
+  if (!prefill || !decode || prefill.value <= 1 || decode.value <= 1) return undefined;
+  const isCertain = sharedRuntime(pair) === "PYTHON";
+  return {
+    ...atBothSides({ prefill, decode }),
+    severity: isCertain ? "error" : "warning",
+    message: `context_parallel_size is above 1 on both workers: ${decode.value} on decode and ${prefill.value} on prefill`,
+    help: `${isCertain ? FIRST_REQUEST_FAILS : "The first request fails; only the C++ transceiver's MLA path does not check it."} Keep context parallelism on one side.`,
+  };
+};
+
+const pipelineHang: Check = ({ prefill, decode, pair }) => {
+  const { release } = pair.prefill;
+  const isAffected = release.atLeast("1.2.0rc0") && release.before("1.3.0rc0");
+  if (!isAffected || prefill.pipeline.value <= 1 || decode.tensor.value <= 1) return undefined;
+  return {
+    ...atBothSides({ prefill: prefill.pipeline, decode: decode.tensor }),
+    severity: "info",
+    message: `prefill has pipeline_parallel_size ${prefill.pipeline.value} and decode has tensor_parallel_size ${decode.tensor.value}, which may hang on ${release.title}`,
+    help: "This is a known issue of release 1.2. If requests hang, upgrade, or drop prefill's pipeline parallelism.",
+  };
+};
+
+const CHECKS: Readonly<Record<Engine, readonly Check[]>> = {
+  trtllm: [
+    // On C++, one of two such sizes is no power of two, which unsupported-parallelism reports.
+    attentionRanks(({ pair }) => (sharedRuntime(pair) === "PYTHON" ? PAIRED_WRONGLY : undefined)),
+    contextOnBothSides,
+    pipelineHang,
+  ],
+  sglang: [attentionRanks(() => PAIRED_WRONGLY), pipelineStages],
+  vllm: [
+    attentionRanks(({ pair, deployment }) =>
+      usesNixl(pair, deployment)
+        ? { severity: "error", outcome: FIRST_REQUEST_FAILS }
+        : doubtful("vLLM's connectors map ranks by this ratio, so the first request may fail."),
+    ),
+  ],
+};
+
+const example = (decodeSize: number): string => `
+  context_servers:
+    urls: [localhost:8001]
+    tensor_parallel_size: 4
+    cache_transceiver_config: { backend: NIXL, transceiver_runtime: PYTHON }
+  generation_servers:
+    urls: [localhost:8002]
+    tensor_parallel_size: ${decodeSize}
+    cache_transceiver_config: { backend: NIXL, transceiver_runtime: PYTHON }`;
+
+export const parallelMismatch: Rule = {
+  id: "parallel-mismatch",
+  severity: "error",
+  summary: "The parallel layouts of prefill and decode cannot exchange the KV cache",
+  explanation: `
+    The two workers may have different layouts, as long as each decode rank can find its share of the cache:
+
+    - Of the ranks that share a request's attention heads, one side's count must divide the other's. That count is
+      the tensor-parallel size, less what attention data parallelism takes. vLLM's NIXL connector asserts it.
+      SGLang and TensorRT-LLM's Python transceiver divide without checking, which is a warning.
+    - SGLang's decode worker needs one pipeline stage, or as many as prefill.
+    - TensorRT-LLM takes context parallelism on one side only. That is a warning unless the runtime is Python,
+      since the C++ transceiver does not check it for MLA models.
+
+    On TensorRT-LLM 1.2, a pipelined prefill worker with a tensor-parallel decode worker may hang; that is info.`,
+  evidence: [
+    "vLLM `kv_connector/utils.py`, `TransferTopology.tp_ratio`",
+    "SGLang `srt/disaggregation/common/conn.py`, `_resolve_rank_mapping`",
+    "TensorRT-LLM `_torch/disaggregation/native/peer.py`, `PeerRegistrar._find_overlap` (1.4)",
+    "TensorRT-LLM `batch_manager/cacheFormatter.cpp`, `CacheFormatter::inquireSupport`",
+    "NVIDIA/TensorRT-LLM#11789 lists the hang among the known issues of 1.2",
+  ],
+  example: { bad: example(6), good: example(8) },
+
+  pair(pair, { deployment, report }) {
+    const prefill = parallelismOf(pair.prefill);
+    const decode = prefill && parallelismOf(pair.decode);
+    if (!prefill || !decode) return;
+    for (const check of CHECKS[pair.prefill.engine]) {
+      const found = check({ prefill, decode, pair, deployment });
+      if (found && exchangesCache(pair, deployment)) report(found);
+    }
+  },
+};

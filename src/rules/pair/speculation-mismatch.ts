@@ -1,0 +1,105 @@
+import type { Deployment } from "../../model/deployment.js";
+import { jsonField } from "../../model/engines/json-flags.js";
+import { profileOf } from "../../model/engines/profile.js";
+import { derived, implied, type Known } from "../../model/setting.js";
+import type { Pair, Worker } from "../../model/worker.js";
+import type { Plain } from "../../yaml/tree.js";
+import type { Report, Rule } from "../rule.js";
+import { show } from "../wording.js";
+import { exchangesCache, handshakeOf, sharedRuntime } from "./exchange.js";
+import { atBothSides, type Sides, settingOf } from "./must-match.js";
+
+const VLLM_COMPARES_FROM = "0.27.0";
+const VLLM_REFUSES = "Newer releases of vLLM refuse the NIXL handshake at the first request.";
+
+/** A worker's method if its draft layers share the KV cache; null if it has no such layers. */
+type Method = Known<string | null> | undefined;
+
+function trtllmMethod({ options }: Worker): Method {
+  const { value, origin, name, at } = options.get("speculative_config.decoding_type");
+  if (origin === "unknown") return undefined;
+  if (value !== "MTP") return implied(name, null, at);
+  const method = options.text(name);
+  return options.number("speculative_config.max_draft_len")?.value === 0 ? undefined : method;
+}
+
+function vllmField(worker: Worker, field: string): Known<Plain> | undefined {
+  return jsonField(worker, "speculative-config", field) ?? settingOf(worker, `spec-${field}`);
+}
+
+function vllmMethod(worker: Worker): Method {
+  const method = vllmField(worker, "method");
+  if (typeof method?.value !== "string") {
+    const isOff = profileOf(worker).draftTokens(worker)?.origin === "default";
+    return isOff ? implied("speculative-config.method", null, worker.at) : undefined;
+  }
+  // vLLM rewrites deepseek_mtp and its like to mtp.
+  if (method.value.endsWith("mtp")) return derived(method, "mtp");
+  return method.value.startsWith("eagle") ? derived(method, method.value) : implied(method.name, null, method.at);
+}
+
+function methodsDiffer(sides: Sides<string | null>, outcome: string): Report {
+  const { prefill, decode } = sides;
+  const [first, second] = decode.value ? (["decode", "prefill"] as const) : (["prefill", "decode"] as const);
+  const other = prefill.value && decode.value ? `uses ${show(prefill.value)}` : "does not";
+  return {
+    ...atBothSides(sides),
+    message: `${first} speculates with ${show(sides[first].value)} (${sides[first].name}), but ${second} ${other}`,
+    help: `${outcome} Use the same method on both; the number of draft tokens may differ.`,
+  };
+}
+
+function ofTrtllm(pair: Pair): Report | undefined {
+  const [prefill, decode] = [trtllmMethod(pair.prefill), trtllmMethod(pair.decode)];
+  if (!prefill || !decode || prefill.value === decode.value || sharedRuntime(pair) !== "CPP") return undefined;
+  const outcome = "MTP adds layers to the KV cache, and the C++ transceiver refuses a peer with another count.";
+  return methodsDiffer({ prefill, decode }, outcome);
+}
+
+function ofVllm(pair: Pair, deployment: Deployment): Report | undefined {
+  const [prefill, decode] = [vllmMethod(pair.prefill), vllmMethod(pair.decode)];
+  if (!prefill || !decode || (!prefill.value && !decode.value)) return undefined;
+  if (pair.decode.release.before(VLLM_COMPARES_FROM) || !exchangesCache(pair, deployment)) return undefined;
+  if (handshakeOf(pair, deployment) === "absent") return undefined;
+  if (prefill.value !== decode.value) return methodsDiffer({ prefill, decode }, VLLM_REFUSES);
+  const [prefillModel, decodeModel] = [vllmField(pair.prefill, "model"), vllmField(pair.decode, "model")];
+  if (!prefillModel?.value || !decodeModel?.value || prefillModel.value === decodeModel.value) return undefined;
+  return {
+    ...atBothSides({ prefill: prefillModel, decode: decodeModel }),
+    message: `${decodeModel.name} is ${show(decodeModel.value)} on decode, but ${show(prefillModel.value)} on prefill`,
+    help: `${VLLM_REFUSES} Use the same draft model on both.`,
+  };
+}
+
+const example = (prefillLines: string): string => `
+  context_servers:
+    urls: [localhost:8001]
+    cache_transceiver_config: { backend: NIXL, transceiver_runtime: CPP }${prefillLines}
+  generation_servers:
+    urls: [localhost:8002]
+    cache_transceiver_config: { backend: NIXL, transceiver_runtime: CPP }
+    speculative_config: { decoding_type: MTP }`;
+
+export const speculationMismatch: Rule = {
+  id: "speculation-mismatch",
+  severity: "warning",
+  summary: "Only one worker has draft layers in its KV cache, or the two have different ones",
+  explanation: `
+    MTP and EAGLE keep a KV cache for their draft layers, which moves with the rest. TensorRT-LLM's C++ transceiver
+    refuses a peer with another number of layers, so MTP must be on both sides or neither. vLLM's NIXL handshake
+    compares the method and the draft model, from about 0.27.
+
+    The rule is silent where speculation on one side is known to work: TensorRT-LLM's Python transceiver, SGLang,
+    and methods without draft layers, such as n-grams. The number of draft tokens may differ.`,
+  evidence: [
+    "TensorRT-LLM `batch_manager/mlaCacheFormatter.cpp` and `cacheFormatter.cpp`, `inquireSupport` (1.0 to 1.4)",
+    "vllm-project/vllm#49230 adds the speculative settings to `compute_nixl_compatibility_hash`",
+  ],
+  example: { bad: example(""), good: example("\n    speculative_config: { decoding_type: MTP }") },
+  engines: ["trtllm", "vllm"],
+
+  pair(pair, { deployment, report }) {
+    const found = pair.prefill.engine === "trtllm" ? ofTrtllm(pair) : ofVllm(pair, deployment);
+    if (found) report(found);
+  },
+};

@@ -1,0 +1,172 @@
+import { type Deployment, peersOf } from "../../model/deployment.js";
+import { PYTHON_IS_DEFAULT_FROM, transceiverOf } from "../../model/engines/transceiver.js";
+import type { Known } from "../../model/setting.js";
+import type { Worker } from "../../model/worker.js";
+import type { Engine } from "../../version/version.js";
+import type { Report, Rule } from "../rule.js";
+import { contextSizeOf, FIRST_REQUEST_FAILS, nixlConnectorOf, runtimeOf } from "./exchange.js";
+
+type Check = (worker: Worker, deployment: Deployment) => Report | undefined;
+
+/** The first release in which the checks of `cp_type` at start-up were seen. */
+const CP_TYPE_CHECKED_FROM = PYTHON_IS_DEFAULT_FROM;
+
+function above1({ options }: Worker, path: string): Known<number> | undefined {
+  const size = options.number(path);
+  return size && size.value > 1 ? size : undefined;
+}
+
+function powerOfTwo(path: string, applies: (worker: Worker) => boolean, otherWay = ""): Check {
+  return (worker) => {
+    const size = above1(worker, path);
+    if (!size || Number.isInteger(Math.log2(size.value)) || !applies(worker)) return undefined;
+    const runtime = runtimeOf(worker);
+    if (!transceiverOf(worker) || runtime === "PYTHON") return undefined;
+    return {
+      at: size.at,
+      severity: runtime ? "error" : "warning",
+      message: `${path} is ${size.value}, but the C++ transceiver needs a power of two`,
+      help: `${runtime ? FIRST_REQUEST_FAILS : "If the version or the model picks C++, the first request fails."} Use a power of two${otherWay}, or NIXL with transceiver_runtime: PYTHON.`,
+    };
+  };
+}
+
+/** The kind of context parallelism of a worker that has some, and a transceiver. */
+function contextOf(
+  worker: Worker,
+): { type: string; isWritten: boolean; size: Known<number>; at: Report["at"] } | undefined {
+  const size = above1(worker, "context_parallel_size");
+  if (!size || !transceiverOf(worker)) return undefined;
+  const { value, origin, at } = worker.options.get("cp_config.cp_type");
+  if (origin === "unknown") return undefined;
+  const isWritten = origin === "written";
+  return { type: String(value ?? "ULYSSES"), isWritten, size, at: isWritten ? at : size.at };
+}
+
+const contextType: Check = (worker) => {
+  const context = contextOf(worker);
+  if (!context || (context.type !== "RING" && context.type !== "ULYSSES")) return undefined;
+  const runtime = runtimeOf(worker);
+  const isChecked = worker.release.atLeast(CP_TYPE_CHECKED_FROM);
+  const refuser = context.type === "RING" ? "PYTHON" : "CPP";
+  // Late in 1.3, the Python transceiver took Helix alone.
+  const isHelixOnly = runtime === "PYTHON" && worker.release.before(CP_TYPE_CHECKED_FROM);
+  if (runtime !== undefined && runtime !== refuser && !isHelixOnly) return undefined;
+  const transceiver = (runtime ?? refuser) === "CPP" ? "C++" : "Python";
+  const isCertain = isChecked && runtime === refuser;
+  return {
+    at: context.at,
+    severity: isCertain ? "error" : "warning",
+    message: `the ${transceiver} transceiver cannot move the cache of context_parallel_size ${context.size.value} with cp_type ${context.type}${context.isWritten ? "" : " (the default)"}`,
+    help: `${isCertain ? "The worker refuses to start." : "With that transceiver, the worker refuses to start or the transfer goes wrong."} Use cp_config.cp_type: HELIX on decode, or no context parallelism.`,
+  };
+};
+
+const helixOnPrefill: Check = (worker, deployment) => {
+  const context = worker.role === "prefill" ? contextOf(worker) : undefined;
+  // With context parallelism on both sides, parallel-mismatch has said it.
+  if (context?.type !== "HELIX" || peersOf(worker, deployment).some((peer) => contextSizeOf(peer) > 1))
+    return undefined;
+  return {
+    at: context.at,
+    severity: "warning",
+    message: `prefill has cp_type HELIX with context_parallel_size ${context.size.value}, but Helix is for decode`,
+    help: "Helix splits the cache of a request that is generating. Move it to the decode worker.",
+  };
+};
+
+const helixPipeline: Check = (worker) => {
+  const stages = contextOf(worker)?.type === "HELIX" ? above1(worker, "pipeline_parallel_size") : undefined;
+  if (!stages || !worker.options.flag("enable_attention_dp")?.value) return undefined;
+  if (runtimeOf(worker) !== "PYTHON" || !worker.release.atLeast(CP_TYPE_CHECKED_FROM)) return undefined;
+  return {
+    at: stages.at,
+    message: `the Python transceiver cannot combine Helix, enable_attention_dp and pipeline_parallel_size ${stages.value}`,
+    help: "The worker refuses to start. Drop one of the three.",
+  };
+};
+
+const sglangDecodeContext: Check = (worker) => {
+  const size = worker.role === "decode" ? above1(worker, "attention-context-parallel-size") : undefined;
+  return (
+    size && {
+      at: size.at,
+      severity: "warning",
+      message: `${size.name} is ${size.value} on decode, but SGLang takes it only on prefill`,
+      help: "Releases that check it refuse to start. Remove it from decode.",
+    }
+  );
+};
+
+const vllmDecodePipeline: Check = (worker, deployment) => {
+  const stages = worker.role === "decode" ? above1(worker, "pipeline-parallel-size") : undefined;
+  if (!stages || !nixlConnectorOf(worker, deployment)) return undefined;
+  return {
+    at: stages.at,
+    severity: "warning",
+    message: `${stages.name} is ${stages.value} on decode, which vLLM's NIXL connector does not support`,
+    help: "Unless your release has added support, the transfer fails. Give decode one stage.",
+  };
+};
+
+const CHECKS: Readonly<Record<Engine, readonly Check[]>> = {
+  trtllm: [
+    powerOfTwo(
+      "tensor_parallel_size",
+      ({ options }) => options.flag("enable_attention_dp")?.value === false,
+      ", enable_attention_dp",
+    ),
+    powerOfTwo("context_parallel_size", () => true),
+    contextType,
+    helixOnPrefill,
+    helixPipeline,
+  ],
+  sglang: [sglangDecodeContext],
+  vllm: [vllmDecodePipeline],
+};
+
+export const unsupportedParallelism: Rule = {
+  id: "unsupported-parallelism",
+  severity: "error",
+  summary: "A worker's parallel layout runs alone, but its KV cache cannot be transferred",
+  explanation: `
+    Some layouts that serve well in one process are beyond the code that moves the cache, whatever the peer has:
+
+    - TensorRT-LLM's C++ transceiver needs powers of two for \`context_parallel_size\`, and for
+      \`tensor_parallel_size\` without attention data parallelism.
+    - It cannot move Ulysses context parallelism, which is the default \`cp_type\`. The Python transceiver cannot
+      move Ring, nor Helix together with attention data parallelism and a pipeline.
+    - Helix belongs on decode, and SGLang's \`attn-cp-size\` on prefill.
+    - vLLM's NIXL connector does not support pipeline parallelism on decode.
+
+    The first two are errors where the runtime is certain, and for \`cp_type\` only from 1.4. The rest are warnings.`,
+  evidence: [
+    "TensorRT-LLM `executor/cache_transmission`, `TargetRanksInfoForDPImpl` (1.0 to 1.4)",
+    "TensorRT-LLM `_torch/disaggregation/kv_cache_transceiver.py`, `mapping_to_world_config`, and `transceiver.py`, `_check_compatible` (1.4)",
+    "TensorRT-LLM `docs/source/features/helix.md`",
+    "SGLang `srt/disaggregation/common/conn.py`",
+    "vLLM `docs/features/nixl_connector_compatibility.md`",
+  ],
+  example: {
+    bad: {
+      "decode.yaml": `
+        tensor_parallel_size: 6
+        cache_transceiver_config: { backend: NIXL, transceiver_runtime: CPP }
+        enable_attention_dp: false`,
+    },
+    good: {
+      "decode.yaml": `
+        tensor_parallel_size: 8
+        cache_transceiver_config: { backend: NIXL, transceiver_runtime: CPP }
+        enable_attention_dp: false`,
+    },
+  },
+
+  worker(worker, { deployment, report }) {
+    if (worker.role === "aggregated") return;
+    for (const check of CHECKS[worker.engine]) {
+      const found = check(worker, deployment);
+      if (found) report(found);
+    }
+  },
+};
