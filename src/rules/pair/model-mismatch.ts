@@ -77,7 +77,7 @@ export const modelMismatch: Rule = {
   evidence: [
     "vLLM `kv_connector/v1/nixl/metadata.py`, `compute_nixl_compatibility_hash`; vllm-project/vllm#29503 (0.13.0)",
     "TensorRT-LLM `batch_manager/cacheFormatter.cpp`, `inquireSupport` (1.0 to 1.4)",
-    "TensorRT-LLM `_torch/disaggregation/native/peer.py` (1.4)",
+    "TensorRT-LLM `_torch/disaggregation/native/peer.py`, `validate_bounded_replay_compatible` (1.4)",
   ],
   example: {
     bad: recipeExample("vllm", ["attention-backend: FLASHINFER"], ["attention-backend: FLASH_ATTN"]),

@@ -103,7 +103,7 @@ test("a finding in JSON text points into the string", () => {
 });
 
 test.each([
-  [vllm({}, { "compilation-config": { mode: 3, inductor: true } }), '{"mode":3,"inductor":true}'],
+  [vllm({}, { "compilation-config": { mode: 3, inductor: true } }), JSON.stringify('{"mode":3,"inductor":true}')],
   [vllm({}, { "enforce-eager": "true" }), "enforce-eager: true"],
   [vllm({}, { "enable-prefix-caching": false }), "no-enable-prefix-caching: true"],
   [vllm({}, { pp: 1 }), "pipeline-parallel-size: 1"],
