@@ -1,4 +1,5 @@
 import { isHole } from "../schema/convert.js";
+import { lookUp } from "../schema/json-schema.js";
 import type { Shape } from "../schema/shape.js";
 import { nearMiss } from "../schema/spelling.js";
 import { type Entry, type MapNode, withEntries } from "../yaml/tree.js";
@@ -25,6 +26,13 @@ export interface Flag extends FlagName {
   /** False for a recipe's `false` or null, for which the launcher passes nothing. */
   readonly passed: boolean;
 }
+
+/** SGLang's names for sizes that vLLM has too. In a vLLM worker, the size that was meant is then unknown. */
+const SGLANG_SIZES: Readonly<Record<string, string>> = {
+  "tp-size": "tensor-parallel-size",
+  "pp-size": "pipeline-parallel-size",
+  "dp-size": "data-parallel-size",
+};
 
 const spellingsByShape = new WeakMap<Shape, Map<string, string>>();
 
@@ -57,7 +65,7 @@ export function resolveFlag(written: string, shape: Shape): FlagName {
   if (names.length > 1) return { name: undefined, negated: false, candidates: names };
   if (name !== undefined) return { name, negated: matches[0] === `no-${name}`, shape: shape.property(name), field };
   const slip = nearMiss(typed, spellings.keys());
-  const meant = slip && spellings.get(slip);
+  const meant = lookUp(SGLANG_SIZES, typed) ?? (slip && spellings.get(slip));
   return { name, negated: false, meant: meant !== slip || field !== undefined ? meant : undefined };
 }
 

@@ -31,7 +31,7 @@ function faultIn(entry: Entry, flag: string): Report | undefined {
   return {
     at: { ...problem.at, path: pathOfPlace(entry) },
     severity: isCertain ? "error" : "warning",
-    message: `${entry.name} is not valid JSON: ${problem.message}`,
+    message: `${entry.name} is not valid JSON: ${problem.message.replace(/^this is not valid JSON: /, "")}`,
     help: `${outcome} ${problem.help ?? "Check its quotes, commas and braces."}`,
   };
 }

@@ -97,6 +97,13 @@ test("a secret that is given twice is not printed", () => {
   expect(JSON.stringify(findings)).not.toContain("hunter");
 });
 
+test("broken JSON is reported where it breaks", () => {
+  const text = vllm({}, json('{"kv_role": True}'));
+  const [finding] = findingsOf("invalid-json", text);
+  expect(finding.message).toBe("kv-transfer-config is not valid JSON: expected a value");
+  expect(underlined(text, finding)).toMatch(/^T/);
+});
+
 test("a finding in JSON text points into the string", () => {
   const text = vllm({}, multi({ ...NIXL, kv_role: "kv_bth" }));
   expect(underlined(text, findingsOf("kv-transfer-config", text)[0])).toBe('"kv_bth"');

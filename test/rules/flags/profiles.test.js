@@ -36,6 +36,7 @@ test.each([
   ["vllm", { dp: 8, "data-parallel-size-local": 4 }],
   ["vllm", { config: "flags.yaml" }],
   ["vllm", { "tensor-paralel-size": 4 }],
+  ["vllm", { "tp-size": 4 }],
   ["sglang", { "tp-szie": 4 }],
 ])("the ranks of %s %j are unknown", (engine, flags) => {
   expect(parallelismOf(workerOf(engine, flags))).toBeUndefined();
