@@ -1,19 +1,29 @@
-import { child, mapAt } from "../../yaml/tree.js";
-import type { Dialect } from "../dialect.js";
+import { type Deployment, deploymentOf, type YamlFile } from "../../model/deployment.js";
+import { MAX_SLOTS } from "../../model/placement.js";
+import type { Dialect, Surroundings } from "../dialect.js";
+import { jobsOf } from "./expand.js";
 import { liftJob } from "./job.js";
+import { isRecipe, resemblesRecipe } from "./recognise.js";
+
+/** The slots of all the jobs of one recipe. */
+const MAX_RECIPE_SLOTS = 20 * MAX_SLOTS;
+
+function lift({ parsed }: YamlFile, surroundings: Surroundings): Deployment[] {
+  const [root] = parsed.documents;
+  if (!root) return [];
+  const jobs = jobsOf(root);
+  if (!Array.isArray(jobs)) {
+    const included = [{ documents: [], problem: jobs, duplicates: [] }];
+    return [deploymentOf({ at: root, layout: "unknown", workers: [], included })];
+  }
+  const maxSlots = Math.min(MAX_SLOTS, MAX_RECIPE_SLOTS / jobs.length);
+  return jobs.map((job) => liftJob(job, maxSlots, surroundings));
+}
 
 export const srtSlurm: Dialect = {
   id: "srt-slurm",
   isYaml: true,
-  recognises({ parsed }) {
-    const [root] = parsed.documents;
-    const recipe = mapAt(root, "base") ?? root;
-    return Boolean(child(recipe, "model", "container") && child(recipe, "resources"));
-  },
-  resembles: (topKeys, { text }) =>
-    (topKeys.has("base") || (topKeys.has("model") && topKeys.has("resources"))) && text.includes("gpu_type"),
-  lift({ parsed }, surroundings) {
-    const [root] = parsed.documents;
-    return root && !child(root, "base") ? [liftJob(root, surroundings)] : [];
-  },
+  recognises: ({ parsed }) => isRecipe(parsed.documents[0]),
+  resembles: resemblesRecipe,
+  lift,
 };

@@ -1,89 +1,75 @@
 import { parse as parsePath } from "node:path";
-import { type Deployment, deploymentOf, type Workload } from "../../model/deployment.js";
+import { type Deployment, deploymentOf, type Label } from "../../model/deployment.js";
 import { environmentFromMap } from "../../model/environment.js";
-import { effectiveFlags, type Flag, resolveFlag } from "../../model/flags.js";
 import { Options } from "../../model/options.js";
-import { derived } from "../../model/setting.js";
-import { ROLES, type Role, type Worker } from "../../model/worker.js";
-import { shapeOf, workerShape } from "../../schema/shape.js";
-import { isFullVersion } from "../../version/images.js";
-import type { KnownVersion } from "../../version/release.js";
-import { type Engine, isEngine } from "../../version/version.js";
-import { child, entryOf, type MapNode, type Node, scalarAt } from "../../yaml/tree.js";
+import type { RecipeRole } from "../../model/recipe.js";
+import { ROLES } from "../../model/worker.js";
+import { shapeOf } from "../../schema/shape.js";
+import { isEngine } from "../../version/version.js";
+import { child } from "../../yaml/tree.js";
 import type { Surroundings } from "../dialect.js";
-import { liftWorker, versionOfImage } from "../lift-worker.js";
+import type { Job } from "./expand.js";
+import { placementOf, walksOf } from "./placement.js";
+import { layoutOf, rolesOf } from "./roles.js";
+import { workerOf } from "./worker.js";
+import { workloadsOf } from "./workloads.js";
 
-function pinnedVersion(root: Node, engine: Engine, surroundings: Surroundings): KnownVersion | undefined {
-  const stated = scalarAt(root, "identity", "frameworks", engine === "trtllm" ? "tensorrt_llm" : engine)?.text;
-  if (stated && isFullVersion(stated)) return { version: stated.replace(/^v/, ""), origin: "identity" };
-  return (
-    versionOfImage(scalarAt(root, "model", "container")?.text, engine, surroundings) ??
-    versionOfImage(scalarAt(root, "identity", "container", "image")?.text, engine, surroundings)
-  );
+const OTHER_PROCESSES = ["frontend", "benchmark"];
+
+/** In the second layout, the cluster's own file may give the node size, and `engine` stands for `backend`. */
+function isSuppliedInSchema2(path: string): boolean {
+  return path === "resources.gpus_per_node" || path.startsWith("backend.");
 }
 
-/** In the order that the launcher passes them. */
-function flagsOf(map: MapNode, engine: Engine): Flag[] {
-  return [...map.entries.values()]
-    .sort((a, b) => (a.name < b.name ? -1 : 1))
-    .map((entry) => ({
-      entry,
-      ...resolveFlag(entry.name, workerShape(engine)),
-      passed: !(entry.value.kind === "scalar" && (entry.value.value === null || entry.value.value === false)),
-    }));
+/** Settings for a role of the other layout never reach an engine, so nothing in them can fail. */
+function takesPart({ role, workers, config }: RecipeRole, layout: Deployment["layout"]): boolean {
+  if (workers?.value) return true;
+  const isOfLayout = layout === "unknown" || (role === "aggregated") === (layout === "aggregated");
+  return config !== undefined && isOfLayout;
 }
 
-function workerOf(root: Node, launch: Options, engine: Engine, role: Role, surroundings: Surroundings): Worker[] {
-  const entry = entryOf(child(root, "backend", `${engine}_config`), role);
-  if (entry?.value.kind !== "map") return [];
-  const flags = engine === "trtllm" ? [] : flagsOf(entry.value, engine);
-  const parts = {
-    engine,
-    role,
-    at: entry.key,
-    root: engine === "trtllm" ? entry.value : effectiveFlags(entry.value, flags),
-    flags,
-    image: launch.text("model.container"),
-    pinned: pinnedVersion(root, engine, surroundings),
-    instances: launch.number(`resources.${role === "aggregated" ? "agg" : role}_workers`),
-    environment: [
-      ...environmentFromMap(child(root, "backend", `${role}_environment`)),
-      ...environmentFromMap(child(root, "environment")),
-    ],
-  };
-  return [liftWorker(parts, surroundings)];
+/** A file's name describes no single job of several. */
+function labelsOf({ root, name, ownName }: Job): Label[] {
+  const labels: Label[] = ownName ? [{ kind: "recipe", text: ownName.text, at: ownName }] : [];
+  if (name === undefined) labels.unshift({ kind: "file", text: parsePath(root.source.path).name, at: undefined });
+  return labels;
 }
 
-function workloadsOf(launch: Options): Workload[] {
-  if (launch.text("benchmark.type")?.value !== "sa-bench") return [];
-  const listed = launch.text("benchmark.concurrencies");
-  const split = listed && /^\d+(x\d+)*$/.test(listed.value) ? listed.value.split("x").map(Number) : undefined;
-  return [
-    {
-      inputLength: launch.number("benchmark.isl"),
-      outputLength: launch.number("benchmark.osl"),
-      lengths: "nominal",
-      concurrencies: listed && split ? derived(listed, split) : launch.numbers("benchmark.concurrencies"),
-      requests: undefined,
-      generationOnly: false,
-      dataset: undefined,
-      name: undefined,
-    },
-  ];
-}
-
-export function liftJob(root: Node, surroundings: Surroundings): Deployment {
+export function liftJob(job: Job, maxSlots: number, surroundings: Surroundings): Deployment {
+  const { root, name, at, failedDeletions, isSwept, sweepFaults } = job;
+  const schema = job.declaresSchema2 || child(root, "roles") ? 2 : 1;
   const shape = shapeOf("srt-slurm", "recipe");
-  const launch = new Options({ root, shape, at: root, knowledge: surroundings.knowledge(shape.file) });
-  const engine = launch.text("backend.type")?.value;
-  const isDisaggregated = launch.written("resources.prefill_nodes") ?? launch.written("resources.decode_nodes");
+  const knowledge = surroundings.knowledge(shape.file);
+  const maybeSupplied = schema === 2 && !child(root, "backend") ? isSuppliedInSchema2 : undefined;
+  const launch = new Options({ root, shape, at: root, knowledge, maybeSupplied });
+  const roles = rolesOf(launch);
+  const layout = layoutOf(roles);
+  const lifted = ROLES.flatMap((key) => {
+    const role = roles[key];
+    const engine = role.engine?.value;
+    return isEngine(engine) && takesPart(role, layout) ? [workerOf(role, engine, roles, launch, surroundings)] : [];
+  });
+  const workers = lifted.map(({ worker }) => worker);
+  const walks = walksOf(launch, roles, schema);
   return deploymentOf({
-    at: entryOf(root, "resources")?.key ?? root,
-    layout: isDisaggregated ? "disaggregated" : "aggregated",
-    workers: isEngine(engine) ? ROLES.flatMap((role) => workerOf(root, launch, engine, role, surroundings)) : [],
+    name,
+    at,
+    layout,
+    workers,
     workloads: workloadsOf(launch),
-    labels: [{ kind: "file", text: parsePath(root.source.path).name, at: undefined }],
+    labels: labelsOf(job),
     launch,
-    recipe: { frontend: launch.text("frontend.type") },
+    otherEnvironments: new Map(OTHER_PROCESSES.map((key) => [key, environmentFromMap(child(root, key, "env"))])),
+    placement: placementOf(walks, workers, maxSlots),
+    recipe: {
+      frontend: launch.text("frontend.type"),
+      schema,
+      roles,
+      pools: walks.map(({ pool }) => pool),
+      droppedFlags: lifted.flatMap(({ dropped }) => dropped),
+      failedDeletions,
+      isSwept,
+      sweepFaults,
+    },
   });
 }

@@ -1,0 +1,146 @@
+import { lacksBase, type OverrideFile, type OverrideGroup, overrideFileOf } from "../../model/overrides.js";
+import { type Place, spanOf } from "../../model/place.js";
+import type { FailedDeletion, SweepFault } from "../../model/recipe.js";
+import { CHARACTERS_PER_NODE } from "../../yaml/limits.js";
+import {
+  child,
+  entryOf,
+  type MapNode,
+  type Node,
+  type ReadProblem,
+  type ScalarNode,
+  scalarAt,
+  withEntries,
+} from "../../yaml/tree.js";
+import { without } from "../lift-worker.js";
+import { merge, sliceOf } from "./merge.js";
+import { expand, pointsOf, type Sweep, sweepOf, textOf } from "./sweep.js";
+
+/** The jobs that one recipe may expand to. The largest public one has a few dozen. */
+export const MAX_JOBS = 1000;
+/** Keys and values in all of a recipe's jobs together, since each job is checked in full. */
+export const MAX_JOB_NODES = 1_000_000;
+
+/** One job, as the recipe that the launcher would submit. */
+export interface Job {
+  readonly root: Node;
+  /** Undefined for the only job of a plain recipe. */
+  readonly name: string | undefined;
+  /** The name that was written for this job alone. */
+  readonly ownName: ScalarNode | undefined;
+  readonly at: Place;
+  /** Whether the file or the job declares `schema: 2`. */
+  readonly declaresSchema2: boolean;
+  readonly failedDeletions: readonly FailedDeletion[];
+  readonly isSwept: boolean;
+  readonly sweepFaults: readonly SweepFault[];
+}
+
+function sizeOf(node: Node): number {
+  if (node.kind === "scalar") return 1 + Math.floor(node.text.length / CHARACTERS_PER_NODE);
+  let size = 1;
+  if (node.kind === "seq") for (const item of node.items) size += sizeOf(item);
+  else for (const { value } of node.entries.values()) size += 1 + sizeOf(value);
+  return size;
+}
+
+function declaresSchema2(root: Node): boolean {
+  return scalarAt(root, "schema")?.text === "2";
+}
+
+function plainJob(root: Node, file: Node): Job {
+  return {
+    root,
+    name: undefined,
+    ownName: scalarAt(root, "name"),
+    at: entryOf(root, "resources")?.key ?? root,
+    declaresSchema2: declaresSchema2(file) || declaresSchema2(root),
+    failedDeletions: [],
+    isSwept: false,
+    sweepFaults: [],
+  };
+}
+
+function jobOfGroup(file: Node, base: MapNode, group: OverrideGroup, map: MapNode, index: number): Job {
+  const { isZip, suffix, entry } = group;
+  const override = isZip ? sliceOf(map, index) : map;
+  const ownName = isZip && child(map, "name")?.kind !== "seq" ? undefined : scalarAt(override, "name");
+  const name = ownName?.text ?? `${scalarAt(base, "name")?.text ?? "unnamed"}_${suffix}${isZip ? `_${index}` : ""}`;
+  // On submission a zip job is merged onto base a second time, which brings back what it deleted. That was seen
+  // before the second layout only.
+  const failedDeletions: FailedDeletion[] = [];
+  const isMergedTwice = isZip && !declaresSchema2(file) && !child(base, "roles") && !child(override, "roles");
+  const merged = merge(base, override, isMergedTwice ? failedDeletions : undefined);
+  const given = { ...entry, name: "name", value: { ...entry.key, value: name, text: name }, alias: undefined };
+  const root = merged.entries.has("name") ? merged : withEntries(merged, new Map(merged.entries).set("name", given));
+  return { ...plainJob(root, file), name, ownName, at: ownName ?? entry.key, failedDeletions };
+}
+
+function* jobsOfOverrides(file: Node, { base, groups, strays }: OverrideFile): Generator<Job> {
+  // Alone, base can still be run by a selector. Beside a misspelt group, it may well be incomplete.
+  if (base.value.kind !== "map" || (groups.length === 0 && strays.length === 0)) {
+    yield { ...plainJob(base.value, file), name: scalarAt(base.value, "name")?.text ?? "base" };
+    return;
+  }
+  for (const group of groups) {
+    const { value } = group.entry;
+    if (group.fault || value.kind !== "map") continue;
+    for (let index = 0; index < group.length; index++) yield jobOfGroup(file, base.value, group, value, index);
+  }
+}
+
+function jobsOfSweep(job: Job, sweep: Sweep): Job[] {
+  const { root } = job;
+  if (sweep.axes.size === 0 || root.kind !== "map") return [{ ...job, sweepFaults: sweep.faults }];
+  const body = without(root, ["sweep"]);
+  const stem = job.name ?? job.ownName?.text ?? "unnamed";
+  return pointsOf(sweep).map((point) => ({
+    ...job,
+    root: expand(body, point),
+    name: [stem, ...[...point].map(([name, value]) => name + (textOf(value) ?? ""))].join("_"),
+    ownName: undefined,
+    isSwept: true,
+    sweepFaults: sweep.faults,
+  }));
+}
+
+function excessOf(jobs: number, nodes: number): string | undefined {
+  if (jobs > MAX_JOBS) return `${MAX_JOBS} jobs`;
+  return nodes > MAX_JOB_NODES ? `${MAX_JOB_NODES} keys and values` : undefined;
+}
+
+function refusal(at: Place, excess: string): ReadProblem {
+  const help = "None of its jobs was checked. Split the recipe, or list it under ignore in the settings.";
+  return { kind: "limit", at: spanOf(at), message: `the recipe expands to more than ${excess}`, help };
+}
+
+/** Every job of a recipe, or why there are too many to check. */
+export function jobsOf(file: Node): Job[] | ReadProblem {
+  const overrides = overrideFileOf(file);
+  if (lacksBase(file)) return [];
+  if (!overrides && !child(file, "sweep")) return [plainJob(file, file)];
+  const planned: { job: Job; sweep: Sweep | undefined }[] = [];
+  let count = 0;
+  let size = 0;
+  // Merging also reads what a job then deletes, so that work is bounded before it is done.
+  const baseSize = overrides ? sizeOf(overrides.base.value) : 0;
+  for (const { entry, fault, length, dimensions } of overrides?.groups ?? []) {
+    if (fault) continue;
+    const listed = dimensions.reduce((sum, { list }) => sum + sizeOf(list), 0);
+    count += length;
+    size += length * (baseSize + sizeOf(entry.value) - listed);
+    const excess = excessOf(count, size);
+    if (excess) return refusal(entry.key, excess);
+  }
+  [count, size] = [0, 0];
+  for (const job of overrides ? jobsOfOverrides(file, overrides) : [plainJob(file, file)]) {
+    const sweep = sweepOf(job.root);
+    const at = entryOf(job.root, "sweep")?.key ?? job.at;
+    count += sweep?.size ?? 1;
+    size += (sweep?.size ?? 1) * sizeOf(job.root);
+    const excess = excessOf(count, size);
+    if (excess) return refusal(at, excess);
+    planned.push({ job, sweep });
+  }
+  return planned.flatMap(({ job, sweep }) => (sweep ? jobsOfSweep(job, sweep) : [job]));
+}

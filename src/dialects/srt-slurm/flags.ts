@@ -1,0 +1,77 @@
+import { type Flag, resolveFlag } from "../../model/flags.js";
+import type { Options } from "../../model/options.js";
+import type { DroppedFlag, Recipe, RecipeRole } from "../../model/recipe.js";
+import { workerShape } from "../../schema/shape.js";
+import type { Engine } from "../../version/version.js";
+import { type Entry, entryOf, type Node } from "../../yaml/tree.js";
+
+const SERVED_NAME = "served-model-name";
+const COMMON = [SERVED_NAME, "disaggregation-mode", "request-plane", "kv-events-config", "host", "port"];
+const MULTI_NODE = ["nnodes", "node-rank"];
+
+/** What the launcher passes itself, so that a recipe's silence tells nothing. A recipe's own value comes later. */
+export const ADDED_FLAGS: Readonly<Record<Exclude<Engine, "trtllm">, readonly string[]>> = {
+  sglang: [...COMMON, ...MULTI_NODE, "model-path", "nccl-port", "disaggregation-bootstrap-port", "dist-init-addr"],
+  vllm: [...COMMON, ...MULTI_NODE, "model", "device-ids", "master-addr", "headless", "data-parallel-rpc-port"],
+};
+
+const PER_NODE_FLAGS = ["data-parallel-size-local", "data-parallel-start-rank", "data-parallel-hybrid-lb"];
+const DIRECT_SERVER_FLAGS = ["host", "port", "headless", "master-addr", ...MULTI_NODE];
+
+/** The launcher knows a flag by its full name, with hyphens or with underscores, and by no alias. */
+function entryNamed(config: Node | undefined, name: string): Entry | undefined {
+  return entryOf(config, name) ?? entryOf(config, name.replaceAll("-", "_"));
+}
+
+function isPassed({ value }: Entry): boolean {
+  return !(value.kind === "scalar" && (value.value === null || value.value === false));
+}
+
+function isDataParallel(config: Node): boolean {
+  const size = entryNamed(config, "data-parallel-size")?.value;
+  return size?.kind === "scalar" && Number(size.value) > 1;
+}
+
+function reasonsFor(engine: Engine, config: Node, launch: Options): Map<string, DroppedFlag["reason"]> {
+  const reasons = new Map<string, DroppedFlag["reason"]>([[SERVED_NAME, "name"]]);
+  if (engine === "sglang") return reasons.set("model-path", "model").set("nccl-port", "port");
+  reasons.set("model", "model");
+  const frontend = launch.text("frontend.type")?.value;
+  if (frontend === "vllm") for (const name of DIRECT_SERVER_FLAGS) reasons.set(name, "direct-server");
+  if (frontend === "dynamo" && isDataParallel(config)) {
+    reasons.set("data-parallel-rpc-port", "port");
+    const mode = launch.written("backend.dp_launch_mode") ?? launch.written("engine.dp_launch_mode");
+    if (mode?.value !== "per_gpu") for (const name of PER_NODE_FLAGS) reasons.set(name, "data-parallel");
+  }
+  return reasons;
+}
+
+/** One name serves all roles. */
+function servedNameOf({ prefill, aggregated, decode }: Recipe["roles"]): Entry | undefined {
+  return [prefill, aggregated, decode]
+    .map(({ config }) => entryNamed(config?.value, SERVED_NAME))
+    .find((entry) => entry && isPassed(entry));
+}
+
+/** A role's flags in the order that the launcher passes them, and those that it leaves out. */
+export function flagsOf(
+  { config }: RecipeRole,
+  engine: Engine,
+  roles: Recipe["roles"],
+  launch: Options,
+): { flags: Flag[]; dropped: DroppedFlag[] } {
+  if (config?.value.kind !== "map") return { flags: [], dropped: [] };
+  const reasons = reasonsFor(engine, config.value, launch);
+  const shape = workerShape(engine);
+  const flags: Flag[] = [];
+  const dropped: DroppedFlag[] = [];
+  for (const entry of [...config.value.entries.values()].sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    const name = entry.name.replaceAll("_", "-");
+    const reason = isPassed(entry) ? reasons.get(name) : undefined;
+    const winner = reason === "name" ? servedNameOf(roles) : undefined;
+    if (reason && winner !== entry) dropped.push({ entry, name, reason, winner });
+    const effective = reason ? winner : entry;
+    if (effective) flags.push({ entry: effective, ...resolveFlag(entry.name, shape), passed: isPassed(effective) });
+  }
+  return { flags, dropped };
+}

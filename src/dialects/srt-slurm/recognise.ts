@@ -1,0 +1,46 @@
+import { isGroupName } from "../../model/overrides.js";
+import { child, type Node, type Source } from "../../yaml/tree.js";
+
+/** Keys by section. Together they are srt-slurm's, though some other tool has each of them. */
+const SIGNS: Readonly<Record<string, RegExp>> = {
+  model: /^container$/,
+  resources: /^((prefill|decode|agg)_(nodes|workers)|gpus_per_(prefill|decode|agg))$/,
+  backend: /^((sglang|trtllm|vllm|mocker)_config|(prefill|decode|aggregated)_environment)$/,
+  roles: /^(prefill|decode|agg)$/,
+  benchmark: /^concurrencies$/,
+};
+
+function sectionsIn(recipe: Node | undefined): string[] {
+  return Object.entries(SIGNS).flatMap(([section, sign]) => {
+    const map = child(recipe, section);
+    return map?.kind === "map" && [...map.entries.keys()].some((key) => sign.test(key)) ? [section] : [];
+  });
+}
+
+/** Two sections must look like a recipe's, so that any one may be missing or misspelt. */
+export function isRecipe(root: Node | undefined): boolean {
+  if (root?.kind !== "map" || root.entries.has("apiVersion")) return false;
+  const parts = [root, child(root, "base")];
+  const groups = [...root.entries.values()].filter(({ name }) => isGroupName(name));
+  // With `base` missing or misspelt, the groups and whatever stands beside them still tell.
+  if (groups.length > 0) for (const { value } of root.entries.values()) parts.push(value);
+  const sections = new Set(parts.flatMap(sectionsIn));
+  if (parts.some((part) => child(part, "resources", "gpu_type") && child(part, "model", "precision"))) {
+    sections.add("hardware");
+  }
+  const isTelling = sections.has("resources") || sections.has("backend") || sections.has("model");
+  return isTelling && sections.size >= 2;
+}
+
+export function resemblesRecipe(topKeys: ReadonlySet<string>, { text }: Source): boolean {
+  const sections = ["model", "resources", "backend", "roles"].filter((key) => topKeys.has(key));
+  if (topKeys.has("apiVersion") || (!topKeys.has("base") && sections.length < 2)) return false;
+  const has = (keys: string): boolean => new RegExp(`\\b(${keys})["']? ?:`).test(text);
+  const signs = [
+    has("container") && has("precision"),
+    has("(prefill|decode|agg)_(nodes|workers)") || (topKeys.has("roles") && has("prefill|agg")),
+    has("(sglang|trtllm|vllm|mocker)_config"),
+    has("gpu_type"),
+  ];
+  return signs.filter(Boolean).length >= 2;
+}

@@ -1,0 +1,77 @@
+import { environmentFromMap } from "../../model/environment.js";
+import { effectiveFlags } from "../../model/flags.js";
+import type { Options } from "../../model/options.js";
+import type { DroppedFlag, Recipe, RecipeRole } from "../../model/recipe.js";
+import { derived, type Known } from "../../model/setting.js";
+import type { Worker } from "../../model/worker.js";
+import { isFullVersion } from "../../version/images.js";
+import type { KnownVersion } from "../../version/release.js";
+import type { Engine } from "../../version/version.js";
+import { child, scalarAt } from "../../yaml/tree.js";
+import type { Surroundings } from "../dialect.js";
+import { liftWorker, versionOfImage } from "../lift-worker.js";
+import { ADDED_FLAGS, flagsOf } from "./flags.js";
+import { gpusOf } from "./roles.js";
+
+/** What `observability.enabled` turns on in TensorRT-LLM. */
+const OBSERVED_KEYS = ["enable_iter_perf_stats", "return_perf_metrics"];
+
+function pinnedVersion({ map }: Options, engine: Engine, surroundings: Surroundings): KnownVersion | undefined {
+  const stated = scalarAt(map, "identity", "frameworks", engine === "trtllm" ? "tensorrt_llm" : engine)?.text;
+  if (stated && isFullVersion(stated)) return { version: stated.replace(/^v/, ""), origin: "identity" };
+  return (
+    versionOfImage(scalarAt(map, "model", "container")?.text, engine, surroundings) ??
+    versionOfImage(scalarAt(map, "identity", "container", "image")?.text, engine, surroundings)
+  );
+}
+
+function ownImageOf({ configKey }: RecipeRole, launch: Options): Known<string> | undefined {
+  return configKey.startsWith("roles.") ? launch.text(configKey.replace(/args$/, "container")) : undefined;
+}
+
+/** Whether a role's settings may be there after all: under a wrong key, or as a template hole. */
+function isConfigInDoubt({ configKey }: RecipeRole, launch: Options): boolean {
+  const isAstray = launch.faults.some(
+    ({ kind, path }) =>
+      (kind === "unknown-key" || kind === "wrong-variant") && /^(backend\.|roles\.|[^.]*$)/.test(path),
+  );
+  return isAstray || launch.get(configKey).origin === "unknown";
+}
+
+function addedBy(engine: Engine, launch: Options): readonly string[] {
+  if (engine !== "trtllm") return ADDED_FLAGS[engine];
+  return launch.mayBeSet("observability.enabled") ? OBSERVED_KEYS : [];
+}
+
+/** A role with workers but no settings runs on the engine's defaults. */
+export function workerOf(
+  role: RecipeRole,
+  engine: Engine,
+  roles: Recipe["roles"],
+  launch: Options,
+  surroundings: Surroundings,
+): { worker: Worker; dropped: readonly DroppedFlag[] } {
+  const { config, workers } = role;
+  const map = config?.value.kind === "map" ? config.value : undefined;
+  const { flags, dropped } = engine === "trtllm" ? { flags: [], dropped: [] } : flagsOf(role, engine, roles, launch);
+  const perNode = launch.number("resources.gpus_per_node");
+  const gpus = workers?.value === null || workers?.value === 0 ? undefined : gpusOf(roles, role.role, perNode);
+  const ownImage = ownImageOf(role, launch);
+  const added = addedBy(engine, launch);
+  const isUnread = !map && isConfigInDoubt(role, launch);
+  const parts = {
+    engine,
+    role: role.role,
+    at: config?.key ?? workers?.entry?.key ?? launch.at,
+    root: map && engine !== "trtllm" ? effectiveFlags(map, flags) : map,
+    maybeSupplied: (path: string) => isUnread || added.includes(path),
+    flags,
+    image: ownImage ?? launch.text("model.container"),
+    pinned: ownImage ? undefined : pinnedVersion(launch, engine, surroundings),
+    instances: workers && derived(workers, workers.value ?? 0),
+    gpus,
+    nodes: gpus?.value && perNode ? Math.ceil(gpus.value / perNode.value) : undefined,
+    environment: [...role.environment, ...environmentFromMap(child(launch.map, "environment"))],
+  };
+  return { worker: liftWorker(parts, surroundings), dropped };
+}

@@ -1,0 +1,41 @@
+import type { Workload } from "../../model/deployment.js";
+import type { Options } from "../../model/options.js";
+import { derived, type Known } from "../../model/setting.js";
+
+/** sa-bench sends this many prompts for each concurrent client, unless `num_prompts_mult` says otherwise. */
+const PROMPTS_PER_CLIENT = 10;
+
+function concurrenciesOf(launch: Options): Known<readonly number[]> | undefined {
+  const setting = launch.written("benchmark.concurrencies");
+  if (!setting) return undefined;
+  const words = Array.isArray(setting.value) ? setting.value.map(String) : String(setting.value).split("x");
+  const isNumbers = words.length > 0 && words.every((word) => /^\s*\d+\s*$/.test(word));
+  return isNumbers ? derived(setting, words.map(Number)) : undefined;
+}
+
+/** Only two benchmarks send prompts of a stated length. */
+export function workloadsOf(launch: Options): Workload[] {
+  const type = launch.text("benchmark.type")?.value;
+  if (type !== "sa-bench" && type !== "sglang-bench") return [];
+  const dataset = launch.get("benchmark.dataset_name").value;
+  const isRandom = dataset === null || dataset === "random";
+  const concurrencies = concurrenciesOf(launch);
+  const clients = concurrencies?.value.reduce((sum, concurrency) => sum + concurrency, 0);
+  const stated = launch.get("benchmark.num_prompts_mult").value;
+  const prompts = stated === null ? PROMPTS_PER_CLIENT : stated;
+  const isSaBench = type === "sa-bench";
+  return [
+    {
+      inputLength: isRandom ? launch.number("benchmark.isl") : undefined,
+      outputLength: isRandom ? launch.number("benchmark.osl") : undefined,
+      // Lengths are drawn from between the ratio and 1 times the nominal length.
+      lengths:
+        isSaBench && isRandom && launch.number("benchmark.random_range_ratio")?.value === 1 ? "exact" : "nominal",
+      concurrencies,
+      requests: isSaBench && clients !== undefined && typeof prompts === "number" ? clients * prompts : undefined,
+      generationOnly: false,
+      dataset: isRandom ? undefined : (launch.text("benchmark.dataset_path") ?? launch.text("benchmark.dataset_name")),
+      name: undefined,
+    },
+  ];
+}
