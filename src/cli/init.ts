@@ -1,10 +1,52 @@
-import { UsageError } from "../lint/errors.js";
+import { lstatSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { reasonOf, UsageError } from "../lint/errors.js";
+import { displayPath } from "../lint/result.js";
+import { SETTINGS_FILE } from "../lint/settings/settings.js";
+import { Workspace } from "../lint/workspace.js";
+import { printable } from "../report/text.js";
+import { countOf } from "../rules/wording.js";
 import type { Command } from "./command.js";
+import { BASELINE_FILE, foundIn, starterOf } from "./init/starter.js";
+import { type Survey, surveyOf } from "./init/survey.js";
+import { print } from "./io.js";
+
+function nextSteps({ unversioned, images, unpaired }: Survey): string[] {
+  const where = images.size > 0 ? "target or images" : "target";
+  const steps = [
+    unversioned.size > 0 &&
+      `Set ${where} in it: the engine version of ${countOf(unversioned.size, "file")} is unknown.`,
+    unpaired.size > 0 && `Fill in pairs: there is no peer for ${countOf(unpaired.size, "worker file")}.`,
+    "Run disagg-lint to see the findings, and disagg-lint --fix to apply the safe fixes.",
+    `To accept the rest for now: disagg-lint --baseline ${BASELINE_FILE} --update-baseline\n` +
+      "     Then uncomment baseline in the settings, so that only new findings count, and commit both files.",
+    "Add it to CI or pre-commit: docs/ci.md in the disagg-lint repository has the set-ups.",
+  ];
+  return steps.filter(Boolean).map((step, index) => `  ${index + 1}. ${step}`);
+}
 
 export const command: Command = {
   operands: "",
   flags: {},
-  run() {
-    throw new UsageError("init is not available yet");
+  run(args) {
+    if (args.operands.length > 0) throw new UsageError("init takes no path; run it in the folder that it is for");
+    const cwd = process.cwd();
+    const path = join(cwd, SETTINGS_FILE);
+    if (lstatSync(path, { throwIfNoEntry: false })) {
+      throw new UsageError(`${SETTINGS_FILE} exists already, and is unchanged; remove it to start anew`);
+    }
+    const workspace = new Workspace({ cwd });
+    const outer = workspace.settingsFor(path).file;
+    const survey = surveyOf(workspace);
+    try {
+      writeFileSync(path, starterOf(survey), { flag: "wx" });
+    } catch (error) {
+      throw new UsageError(`cannot write ${SETTINGS_FILE}: ${reasonOf(error)}`);
+    }
+    const replaced = outer ? [`In this folder it takes the place of ${printable(displayPath(outer, cwd))}.`] : [];
+    print(
+      `${[`${foundIn(survey)} Wrote ${SETTINGS_FILE}.`, ...replaced, "", "Next:", ...nextSteps(survey)].join("\n")}\n`,
+    );
+    return 0;
   },
 };

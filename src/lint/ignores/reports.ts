@@ -12,6 +12,8 @@ import type { Directive, Word } from "./directives.js";
 import { standsAlone } from "./reach.js";
 
 const VERBS = ["ignore", "ignore-file"];
+/** What other linters call it. */
+const OTHER_VERBS = /^(?:ignore|disable|skip|allow|suppress|expect|noqa|off)/i;
 const FORM = "Write: disagg-lint ignore RULE[, RULE] -- reason.";
 
 /** A comment has no YAML path, so its rules stand for it in a baseline. */
@@ -26,17 +28,21 @@ function respelt(word: Word, meant: string, text = meant): Report["fix"] {
 function wrongVerb({ span, verb, rules, rest }: Directive, isRule: (id: string) => boolean): Report[] {
   const written = verb.text.replace(/^:\s*/, "");
   const near = closest(written, VERBS);
-  const namesRule = [rules[0]?.text ?? rest.match(/^[=:[(]\s*([\w/-]+)/)?.[1] ?? "", written].some(isRule);
-  const isBare = rules.length === 0 && rest === "" && (near !== undefined || written.startsWith("disable"));
-  // "# disagg-lint checks this file" is prose.
-  if (!namesRule && !isBare && !(near && rest.startsWith("--"))) return [];
+  const namesRule = isRule(rules[0]?.text ?? /^[=:[(]\s*([\w/-]+)/.exec(rest)?.[1] ?? "");
+  const isLikeVerb = near !== undefined || OTHER_VERBS.test(written);
+  const isLikeRest = namesRule || rest.startsWith("--") || (rules.length === 0 && rest === "");
+  // "disagg-lint ignores this block" is prose, and "disagg-lint explain RULE" a command.
+  if (!(isLikeVerb && isLikeRest) && !isRule(written)) return [];
   const meant = near ?? (written.endsWith("file") ? "ignore-file" : "ignore");
   return [
     {
       at: placeOf(verb.text ? verb : span, rules),
       message: `unknown directive ${show(verb.text)}; did you mean ${meant}?`,
       help: `The comment ignores nothing. ${FORM}`,
-      fix: rules.length > 0 ? respelt(verb, meant, verb.text.startsWith(":") ? ` ${meant}` : meant) : undefined,
+      fix:
+        namesRule && rules.length > 0
+          ? respelt(verb, meant, verb.text.startsWith(":") ? ` ${meant}` : meant)
+          : undefined,
     },
   ];
 }

@@ -27,6 +27,7 @@ export function readPaths(root: Node | undefined, reading: Reading): Pick<Settin
   return {
     pairs: itemsAt(root, "pairs").flatMap((item) => {
       const [prefill, decode] = [at(item, "prefill", "file"), at(item, "decode", "file")];
+      if (prefill && prefill === decode) reading.problems.add(item, "a pair needs two files");
       return prefill && decode ? [{ prefill, decode }] : [];
     }),
     // --update-baseline creates it.

@@ -1,13 +1,22 @@
 import type { Deployment } from "../../model/deployment.js";
 import type { Pair } from "../../model/worker.js";
 import type { Report } from "../rule.js";
-import { isAmong, observe, type PolicyOption, stateOf } from "./option.js";
+import { isAmong, type Observed, observe, type PolicyOption, placeOf, stateOf } from "./option.js";
+
+/** Where the default depends on the version, a value on one side alone differs unless it is one of the defaults. */
+function differsFromAnyDefault({ shape }: PolicyOption, one: Observed, other: Observed): boolean {
+  const { default: newest = null, "x-default-history": older = [] } = shape?.schema ?? {};
+  const defaults = [newest, ...older.map(({ value = null }) => value)];
+  return one.origin === "written" && other.isLeftOut && !isAmong(one.value, defaults);
+}
 
 /** One report for each difference. Blocks that both workers have are compared key by key. */
 export function mismatches(option: PolicyOption, pair: Pair, deployment: Deployment): Report[] {
   const prefill = observe(option, pair.prefill, deployment);
   const decode = observe(option, pair.decode, deployment);
-  if (prefill.origin === "unknown" || decode.origin === "unknown") return [];
+  const isUnknown = prefill.origin === "unknown" || decode.origin === "unknown";
+  if (isUnknown && !differsFromAnyDefault(option, prefill, decode) && !differsFromAnyDefault(option, decode, prefill))
+    return [];
   if (isAmong(prefill.value, [{}]) && isAmong(decode.value, [{}])) {
     const keys = [prefill, decode].flatMap(({ entry }) =>
       entry?.value.kind === "map" ? [...entry.value.entries.keys()] : [],
@@ -16,7 +25,7 @@ export function mismatches(option: PolicyOption, pair: Pair, deployment: Deploym
       mismatches({ ...option, path: `${option.path}.${key}`, shape: option.shape?.child(key) }, pair, deployment),
     );
   }
-  if (isAmong(prefill.value, [decode.value])) return [];
+  if (decode.value !== undefined && isAmong(prefill.value, [decode.value])) return [];
   const sides = [
     { role: "decode", seen: decode },
     { role: "prefill", seen: prefill },
@@ -25,7 +34,7 @@ export function mismatches(option: PolicyOption, pair: Pair, deployment: Deploym
   const { name } = main.seen;
   return [
     {
-      at: main.seen.at,
+      at: placeOf(option, pair[main.role], main.seen),
       label: main.role,
       related: [{ at: other.seen.at, message: other.role }],
       message: `${name} is ${stateOf(option, decode)} on decode, but ${stateOf(option, prefill)} on prefill`,

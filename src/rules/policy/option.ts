@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Deployment } from "../../model/deployment.js";
 import { variableIn } from "../../model/environment.js";
+import { type Place, pathOfPlace, spanOf } from "../../model/place.js";
 import { HIDDEN, isSecretName, maskSecretsIn } from "../../model/secrets.js";
 import { implied, type Setting } from "../../model/setting.js";
 import type { Worker } from "../../model/worker.js";
@@ -57,6 +58,13 @@ export function observe({ kind, path, shape }: PolicyOption, worker: Worker, dep
 /** A value that our schema refuses without a fault is one that `trtllm-schema` accepts. */
 function isVouchedFor({ entry }: Setting, { options }: Worker, path: string): boolean {
   return entry !== undefined && !isHole(entry.value) && !options.faults.some((fault) => path.startsWith(fault.path));
+}
+
+/** Where to report. An absent option lends its own path, so that a baseline tells it from others and from its block. */
+export function placeOf({ kind, path }: PolicyOption, worker: Worker, { at, entry, origin }: Observed): Place {
+  if (entry || origin === "written") return at;
+  const steps = [pathOfPlace(worker.at), kind === "variable" ? `env.${path}` : path];
+  return { ...spanOf(at), path: steps.filter(Boolean).join(".") };
 }
 
 export function isAmong(value: Plain | undefined, values: readonly Plain[]): boolean {

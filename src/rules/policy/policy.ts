@@ -6,9 +6,18 @@ import type { Engine } from "../../version/version.js";
 import type { Report, Rule, Severity } from "../rule.js";
 import { listOf } from "../wording.js";
 import { describe } from "./describe.js";
-import { editedNode, editsToRemove, editsToSet } from "./edits.js";
+import { editedNode, editsToRemove, editsToSet, tiedToPeers } from "./edits.js";
 import { mismatches } from "./match.js";
-import { type Clause, type Condition, meets, observe, type PolicyOption, showValue, stateOf } from "./option.js";
+import {
+  type Clause,
+  type Condition,
+  meets,
+  observe,
+  type PolicyOption,
+  placeOf,
+  showValue,
+  stateOf,
+} from "./option.js";
 
 /** A team's own rule, as the settings state it. */
 export interface Policy {
@@ -58,7 +67,8 @@ function unmet(policy: Policy, condition: Condition, worker: Worker, deployment:
   const seen = observe(option, worker, deployment);
   // A key that is left out does not ensure the value, if its default is unknown or differs by version.
   if ((meets(condition, seen) ?? !seen.isLeftOut) || !existsIn(option, worker.release)) return undefined;
-  const { name, at } = seen;
+  const { name } = seen;
+  const at = placeOf(option, worker, seen);
   if (!values) return { at, message: `${name} is not set, but must be`, help: `Set ${name}.` };
   const wanted = listOf(
     values.map((value) => showValue(option, value)),
@@ -74,7 +84,7 @@ function unmet(policy: Policy, condition: Condition, worker: Worker, deployment:
       // Of several values, the first is only a guess.
       safe:
         values.length === 1 && existsIn(option, worker.ownRelease) && staysInScope(policy, option, worker, deployment),
-      edits: editsToSet(option, value, worker, seen),
+      edits: tiedToPeers(editsToSet(option, value, worker, seen), option, worker, deployment),
     },
   };
 }
@@ -83,10 +93,10 @@ function breached(policy: Policy, condition: Condition, worker: Worker, deployme
   const { option, values } = condition;
   const seen = observe(option, worker, deployment);
   if (!meets(condition, seen) || !existsIn(option, worker.release)) return undefined;
-  const { name, entry, at } = seen;
-  const edits = editsToRemove(condition, worker, seen);
+  const { name, entry } = seen;
+  const edits = tiedToPeers(editsToRemove(condition, worker, seen), option, worker, deployment);
   return {
-    at: entry ?? at,
+    at: entry ?? placeOf(option, worker, seen),
     message: `${name} is ${values ? stateOf(option, seen) : "set"}, which is forbidden`,
     help: !values
       ? `Remove ${name}.`

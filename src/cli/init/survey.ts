@@ -1,0 +1,50 @@
+import { discover } from "../../lint/discover.js";
+import { displayPath } from "../../lint/result.js";
+import { isUnrenderedTemplate } from "../../lint/templates.js";
+import type { Workspace } from "../../lint/workspace.js";
+import type { DialectId } from "../../model/deployment.js";
+import type { Role } from "../../model/worker.js";
+import type { Engine } from "../../version/version.js";
+
+export interface ImageUse {
+  readonly files: Set<string>;
+  readonly engines: Set<Engine>;
+}
+
+/** What a folder holds that its settings could speak of. Paths are relative to it. */
+export interface Survey {
+  readonly formats: Map<DialectId, number>;
+  /** Files with a worker whose version is unknown. */
+  readonly unversioned: Set<string>;
+  /** Images and aliases that tell no version. */
+  readonly images: Map<string, ImageUse>;
+  /** Stand-alone worker files with no peer. */
+  readonly unpaired: Map<string, Role | undefined>;
+}
+
+export function surveyOf(workspace: Workspace): Survey {
+  const survey: Survey = { formats: new Map(), unversioned: new Set(), images: new Map(), unpaired: new Map() };
+  for (const { path } of discover(["."], workspace).inputs) {
+    const file = workspace.load(path);
+    const dialect = "source" in file && !isUnrenderedTemplate(file) && workspace.dialectOf(file);
+    if (!dialect) continue;
+    const shown = displayPath(path, workspace.options.cwd);
+    survey.formats.set(dialect.id, (survey.formats.get(dialect.id) ?? 0) + 1);
+    for (const { workers } of workspace.deploymentsOf(file, dialect)) {
+      for (const { engine, role, image, options, ownRelease } of workers) {
+        // A worker with no role and no transceiver serves alone.
+        const needsPeer = role !== undefined || options.written("cache_transceiver_config") !== undefined;
+        if (dialect.id === "trtllm-worker" && workers.length === 1 && needsPeer) survey.unpaired.set(shown, role);
+        const origin = ownRelease.known?.origin;
+        if (origin === "image" || origin === "identity") continue;
+        if (origin !== "checkout") survey.unversioned.add(shown);
+        if (!image) continue;
+        const use = survey.images.get(image.value) ?? { files: new Set(), engines: new Set() };
+        use.files.add(shown);
+        use.engines.add(engine);
+        survey.images.set(image.value, use);
+      }
+    }
+  }
+  return survey;
+}
