@@ -1,3 +1,4 @@
+import type { Options } from "../options.js";
 import { derived, implied, type Known } from "../setting.js";
 import type { Worker } from "../worker.js";
 import type { EngineProfile, Parallelism } from "./profile.js";
@@ -7,15 +8,43 @@ import { describeTransceiver } from "./transceiver.js";
 export const MTP_READS_MAX_DRAFT_LEN = "1.3.0rc18";
 export const MTP_IGNORES_MAX_DRAFT_LEN_BEFORE = "1.3.0rc7";
 
+/** A MoE size that the file gives. Upstream reads -1 as unset. */
+export function moeSize(options: Options, kind: "tensor" | "expert" | "cluster"): Known<number> | undefined {
+  const size = options.number(`moe_${kind}_parallel_size`);
+  return size?.value === -1 ? undefined : size;
+}
+
+/** The sizes whose product is the number of ranks that share the experts. */
+export function moeFactors(options: Options): Known<number>[] | undefined {
+  const tensor = options.number("tensor_parallel_size");
+  const context = options.get("context_parallel_size");
+  if (!tensor) return undefined;
+  // A flag may set the context size, but it counts only with a cp_config, for which there is no flag.
+  if (context.value === 1 || (!context.entry && options.get("cp_config").value === null)) return [tensor];
+  // Releases disagree on whether the other kinds of context parallelism share experts.
+  const helix = options.text("cp_config.cp_type")?.value === "HELIX" && options.number("context_parallel_size");
+  return helix ? [tensor, helix] : undefined;
+}
+
+/** The expert-parallel size, written or derived as upstream derives it. */
+export function expertSize(options: Options): Known<number> | undefined {
+  const written = moeSize(options, "expert");
+  if (written) return written.value > 0 ? written : undefined;
+  const unset = options.get("moe_expert_parallel_size");
+  if (unset.origin === "unknown" || options.get("moe_tensor_parallel_size").origin === "unknown") return undefined;
+  const moeTensor = moeSize(options, "tensor");
+  if (!moeTensor) return derived(unset, 1);
+  const ranks = moeFactors(options)?.reduce((product, factor) => product * factor.value, 1);
+  const size = (ranks ?? 0) / (moeTensor.value * (moeSize(options, "cluster")?.value ?? 1));
+  return Number.isInteger(size) && size > 0 ? derived(moeTensor, size, unset.name) : undefined;
+}
+
 function parallelism({ options }: Worker): Parallelism | undefined {
   const tensor = options.number("tensor_parallel_size");
   const pipeline = options.number("pipeline_parallel_size");
   const context = options.number("context_parallel_size");
   if (!tensor || !pipeline || !context) return undefined;
   const attentionDp = options.flag("enable_attention_dp")?.value;
-  const expert = options.get("moe_expert_parallel_size").value;
-  const moeTensor = options.number("moe_tensor_parallel_size")?.value ?? -1;
-  const derivedExpert = moeTensor > 0 ? Math.floor((tensor.value * context.value) / moeTensor) : 1;
   return {
     tensor,
     pipeline,
@@ -23,7 +52,7 @@ function parallelism({ options }: Worker): Parallelism | undefined {
     world: tensor.value * pipeline.value * context.value,
     attentionTensor: attentionDp === undefined ? undefined : attentionDp ? 1 : tensor.value,
     batchGroups: attentionDp === undefined ? undefined : attentionDp ? tensor.value : 1,
-    expert: expert === undefined ? undefined : typeof expert === "number" && expert > 0 ? expert : derivedExpert,
+    expert: expertSize(options)?.value,
     attentionDp,
   };
 }

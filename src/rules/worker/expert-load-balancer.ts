@@ -1,0 +1,115 @@
+import { expertSize, moeSize } from "../../model/engines/trtllm.js";
+import type { Options } from "../../model/options.js";
+import type { Known } from "../../model/setting.js";
+import { mapAt } from "../../yaml/tree.js";
+import type { Report, Rule } from "../rule.js";
+import { countOf } from "../wording.js";
+import { alsoAt, named } from "./findings.js";
+
+const BALANCER = "moe_config.load_balancer";
+const STOPS = "The worker stops while it loads the model.";
+
+/** The balancer's keys, inline or in a file of their own. */
+interface Table {
+  readonly options: Options;
+  readonly prefix: string;
+}
+
+function unused(balancer: Known<unknown>, cause: Known<number>, table: Table | undefined): Report {
+  const isRefused = table?.options.text(`${table.prefix}mode`)?.value === "per_layer_dynamic";
+  return {
+    at: balancer.entry?.key ?? balancer.at,
+    severity: isRefused ? undefined : "warning",
+    message: `${BALANCER} ${isRefused ? "cannot run" : "has no effect"} with ${named(cause)}`,
+    help: `${isRefused ? STOPS : "The worker runs without it."} It moves experts between expert-parallel ranks: set moe_expert_parallel_size above 1, or remove the balancer.`,
+    related: alsoAt(cause),
+  };
+}
+
+function slotFault({ options, prefix }: Table, balancer: Known<unknown>, ranks: Known<number>): Report | undefined {
+  const slots = options.get(`${prefix}num_slots`);
+  if (slots.value === null) {
+    return {
+      at: balancer.entry?.key ?? balancer.at,
+      message: `${BALANCER} has no num_slots`,
+      help: `${STOPS} Set it to a multiple of ${ranks.value} that is at least the model's number of experts.`,
+    };
+  }
+  if (typeof slots.value !== "number" || (slots.value > 0 && slots.value % ranks.value === 0)) return undefined;
+  if (slots.value === 0) {
+    return {
+      at: slots.at,
+      severity: "info",
+      message: `${slots.name} is 0, which gives the balancer no slot for an expert`,
+      help: "Benchmark scripts read 0 as no balancing, but the worker still gets the block. To be sure, remove load_balancer.",
+    };
+  }
+  const above = Math.max(1, Math.ceil(slots.value / ranks.value)) * ranks.value;
+  return {
+    at: slots.at,
+    message: `${slots.name} ${slots.value} cannot be split evenly over ${named(ranks)}`,
+    help: `${STOPS} Use a multiple of ${ranks.value}, such as ${above}.`,
+    related: alsoAt(ranks),
+  };
+}
+
+function assignmentFault({ options, prefix }: Table): Report | undefined {
+  const path = `${prefix}initial_global_assignments`;
+  const layers = mapAt(options.map, ...path.split("."));
+  const slots = layers && options.number(`${prefix}num_slots`);
+  if (!slots || slots.value < 1) return undefined;
+  const wrong = [...layers.entries.values()].flatMap(({ key, name, value }) =>
+    value.kind === "seq" && value.items.length !== slots.value ? [{ key, name, length: value.items.length }] : [],
+  );
+  const [first] = wrong;
+  if (!first) return undefined;
+  const others = wrong.length > 1 ? ` (${countOf(wrong.length - 1, "more layer")} too)` : "";
+  return {
+    at: first.key,
+    message: `${path} fills ${countOf(first.length, "slot")} in layer ${first.name}, but num_slots is ${slots.value}${others}`,
+    help: `${STOPS} Generate the table again for ${slots.value} slots, or set the num_slots that it was made for.`,
+    related: alsoAt(slots),
+  };
+}
+
+export const expertLoadBalancer: Rule = {
+  id: "expert-load-balancer",
+  severity: "error",
+  summary: "The expert load balancer's slots do not fit the worker's expert ranks",
+  explanation: `
+    \`moe_config.load_balancer\` deals \`num_slots\` expert slots out evenly to the expert-parallel ranks. So the number
+    must be set and be a multiple of the ranks, and each layer of \`initial_global_assignments\` must list one expert
+    for each slot. A table in a file of its own is checked too, where that file is in the project.
+
+    Without expert parallelism the balancer is silently unused, which is a warning. \`num_slots: 0\`, as in upstream's
+    own benchmark template, is info.`,
+  evidence: [
+    "TensorRT-LLM `MoeLoadBalancerConfig.setup` and `get_layer_initial_global_assignments` (1.0 to 1.4)",
+    "TensorRT-LLM `moe_load_balancer.py`, `maybe_create_moe_load_balancer` (1.0 to 1.4)",
+  ],
+  example: {
+    bad: `
+      moe_expert_parallel_size: 16
+      moe_config:
+        load_balancer: { num_slots: 264, layer_updates_per_iter: 1 }`,
+    good: `
+      moe_expert_parallel_size: 16
+      moe_config:
+        load_balancer: { num_slots: 272, layer_updates_per_iter: 1 }`,
+  },
+  engines: ["trtllm"],
+
+  worker({ options, expertTable }, { report }) {
+    const balancer = options.entry(BALANCER) && options.written(BALANCER);
+    if (!balancer || balancer.value === "None" || options.get("dwdp_config").value !== null) return;
+    const inFile = expertTable?.map && { options: expertTable, prefix: "" };
+    const table = typeof balancer.value === "string" ? inFile : { options, prefix: `${BALANCER}.` };
+    const ranks = expertSize(options);
+    const cluster = moeSize(options, "cluster");
+    const idleBy = ranks?.value === 1 ? ranks : cluster && cluster.value > 1 ? cluster : undefined;
+    const fault = idleBy
+      ? unused(balancer, idleBy, table)
+      : table && ((ranks && slotFault(table, balancer, ranks)) ?? assignmentFault(table));
+    if (fault) report(fault);
+  },
+};

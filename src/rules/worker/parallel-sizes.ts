@@ -1,0 +1,151 @@
+import { moeFactors, moeSize } from "../../model/engines/trtllm.js";
+import { takesFlagsFromFile } from "../../model/flags.js";
+import type { Options } from "../../model/options.js";
+import { firstWritten, implied, type Known } from "../../model/setting.js";
+import type { Worker } from "../../model/worker.js";
+import type { Report, Rule } from "../rule.js";
+import { countOf } from "../wording.js";
+import { alsoAt, named, namedProduct, productOf } from "./findings.js";
+
+const STOPS = "The worker stops at start-up.";
+
+function notDividing(part: Known<number>, whole: readonly Known<number>[], consequence = STOPS): Report | undefined {
+  if (part.value > 0 && productOf(whole) % part.value === 0) return undefined;
+  return {
+    at: part.at,
+    message: `${named(part)} does not divide ${namedProduct(whole)}`,
+    help: `${consequence} Choose a ${part.name} that divides ${productOf(whole)}, or change ${whole[0]?.name}.`,
+    related: alsoAt(...whole),
+  };
+}
+
+function notMultiplying(parts: readonly Known<number>[], whole: readonly Known<number>[]): Report | undefined {
+  const [first, ...others] = parts;
+  if (!first || productOf(parts) === productOf(whole)) return undefined;
+  return {
+    at: first.at,
+    message: `${namedProduct(parts)}, but the experts must spread over ${namedProduct(whole)}`,
+    help: `${STOPS} Make the product ${productOf(whole)}.`,
+    related: alsoAt(...others, ...whole),
+  };
+}
+
+function trtllmExperts(options: Options): Report | undefined {
+  const [expert, tensor] = [moeSize(options, "expert"), moeSize(options, "tensor")];
+  const sizes = [expert, tensor, moeSize(options, "cluster")].filter((size) => size !== undefined);
+  const ranks = sizes.length > 0 ? moeFactors(options) : undefined;
+  // DWDP places the experts by itself.
+  if (!ranks || options.get("dwdp_config").value !== null) return undefined;
+  const misfit = sizes.map((size) => notDividing(size, ranks)).find(Boolean);
+  // Upstream derives the size that is left out.
+  const isSettled = (expert && tensor) || productOf(ranks) % productOf(sizes) !== 0;
+  return misfit ?? (isSettled ? notMultiplying(sizes, ranks) : undefined);
+}
+
+function trtllmStages(options: Options): Report | undefined {
+  const partition = options.entry("pp_partition") && options.numbers("pp_partition");
+  const stages = options.number("pipeline_parallel_size");
+  if (!partition || !stages || partition.value.length === stages.value) return undefined;
+  return {
+    at: partition.at,
+    message: `pp_partition lists ${countOf(partition.value.length, "stage")}, but the worker has ${named(stages)}`,
+    help: "The worker stops while it builds the model. List one layer count for each stage, or remove pp_partition.",
+    related: alsoAt(stages),
+  };
+}
+
+function sglangAttention(options: Options, tensor: Known<number>): Report | undefined {
+  const width = options.number("attention-data-parallel-size");
+  if (width && width.value > 1) return notDividing(width, [tensor]);
+  const data = options.number("data-parallel-size");
+  return data && options.flag("enable-dp-attention")?.value
+    ? notDividing(data, [tensor], `DP attention splits the tensor ranks into equal groups. ${STOPS}`)
+    : undefined;
+}
+
+function sglangExperts(options: Options, tensor: Known<number>): Report | undefined {
+  const expert = options.number("expert-parallel-size");
+  // An all-to-all backend replaces the size with the tensor size.
+  const isReplaced = options.mayBeSet("moe-a2a-backend") && options.text("moe-a2a-backend")?.value !== "none";
+  if (!expert || expert.value === 1 || isReplaced) return undefined;
+  const data = options.number("moe-data-parallel-size");
+  if (data && data.value > 1) return notMultiplying([expert, data], [tensor]);
+  const misfit = notDividing(expert, [tensor], "Expert ranks are carved out of the tensor ranks, so loading may fail.");
+  return misfit && { ...misfit, severity: "warning" };
+}
+
+function sglangNodes({ options, nodes: spanned, gpus, at }: Worker, tensor: Known<number>): Report | undefined {
+  const nodes = options.mayBeSet("nnodes") ? options.number("nnodes") : implied("nnodes", spanned ?? 1, at);
+  if (!nodes || nodes.value <= 1 || options.mayBeSet("elastic-ep-join-mode")) return undefined;
+  const pipeline = options.number("pipeline-parallel-size");
+  const data = options.number("data-parallel-size");
+  if (!pipeline || !data) return undefined;
+  const factors = pipeline.value > 1 ? [tensor, pipeline] : [tensor];
+  // More ranks than GPUs is the fault to mend first, and has its own rule.
+  if (gpus && productOf(factors) > gpus.value) return undefined;
+  if (productOf(factors) % nodes.value !== 0) {
+    return {
+      at: firstWritten(tensor, pipeline, nodes).at,
+      message: `${namedProduct(factors)} cannot be split evenly over the worker's ${nodes.value} nodes`,
+      help: `${STOPS} Make the ranks a multiple of ${nodes.value}, or give the worker another number of nodes.`,
+      related: alsoAt(nodes.entry ? nodes : gpus),
+    };
+  }
+  const hasReplicas = data.value > 1 && options.flag("enable-dp-attention")?.value === false;
+  if (!hasReplicas || options.number("attention-data-parallel-size")?.value !== 1) return undefined;
+  return {
+    at: data.at,
+    message: `${named(data)} needs enable-dp-attention on a worker that spans ${nodes.value} nodes`,
+    help: `${STOPS} Turn DP attention on, or run each replica as a worker of its own.`,
+    related: alsoAt(nodes),
+  };
+}
+
+function faultsOf(worker: Worker): (Report | undefined)[] {
+  const { engine, options } = worker;
+  if (engine === "trtllm") return [trtllmExperts(options), trtllmStages(options)];
+  const tensor = options.number("tensor-parallel-size");
+  if (!tensor || takesFlagsFromFile(worker.flags)) return [];
+  if (engine === "sglang") {
+    // A wrong tensor size breaks all three.
+    return [sglangAttention(options, tensor) ?? sglangNodes(worker, tensor) ?? sglangExperts(options, tensor)];
+  }
+  const context = options.number("decode-context-parallel-size");
+  const isChecked = context && options.number("prefill-context-parallel-size")?.value === 1;
+  return isChecked ? [notDividing(context, [tensor])] : [];
+}
+
+export const parallelSizes: Rule = {
+  id: "parallel-sizes",
+  severity: "error",
+  summary: "A worker's parallel sizes do not fit each other",
+  explanation: `
+    Expert, attention and context parallelism add no ranks: they regroup the tensor ranks, so they must fit them.
+
+    - TensorRT-LLM: \`moe_tensor_parallel_size\` x \`moe_expert_parallel_size\` equals \`tensor_parallel_size\` (times
+      \`context_parallel_size\` under Helix). One that is left out is derived, so the other must divide it.
+      \`pp_partition\` has one item for each pipeline stage.
+    - SGLang: under DP attention the data-parallel size divides the tensor size. The ranks split evenly over the
+      worker's nodes, and replicas without DP attention stay on one node. An expert size that does not divide the
+      tensor size is a warning, since only some layouts assert it.
+    - vLLM: \`decode-context-parallel-size\` divides the tensor size, unless prefill context parallelism is on.
+
+    In a stand-alone worker file, a size that is left out may come from a flag, and is not judged.`,
+  evidence: [
+    "TensorRT-LLM `mapping.py`, `MappingBase.__init__` and `pp_layers` (1.0 to 1.4)",
+    "SGLang `server_args.py`, `check_server_args`, `_handle_data_parallelism` and `_handle_context_parallelism` (0.5)",
+    "vLLM `config/parallel.py`, `ParallelConfig._validate_parallel_config`",
+  ],
+  example: {
+    bad: `
+      tensor_parallel_size: 4
+      moe_expert_parallel_size: 8`,
+    good: `
+      tensor_parallel_size: 8
+      moe_expert_parallel_size: 8`,
+  },
+
+  worker(worker, { report }) {
+    for (const fault of faultsOf(worker)) if (fault) report(fault);
+  },
+};

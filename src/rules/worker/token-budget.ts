@@ -1,0 +1,131 @@
+import type { Deployment } from "../../model/deployment.js";
+import { profileOf } from "../../model/engines/profile.js";
+import { firstWritten, type Known } from "../../model/setting.js";
+import type { Worker } from "../../model/worker.js";
+import type { Report, Rule } from "../rule.js";
+import { countOf } from "../wording.js";
+import { alsoAt, named, rewrite } from "./findings.js";
+import { loadOn } from "./load.js";
+
+const DFLASH_CHECKS_BUDGET_FROM = "1.4.0rc4";
+/** The methods that were seen to overrun the budget instead of waiting for it. */
+const OVERRUNNING_METHODS = ["MTP", "Eagle3", "Eagle"];
+
+/** Draft tokens of a request in a full batch. A schedule or a concurrency limit cuts drafting as the batch grows. */
+export function draftsAtFullBatch(worker: Worker): Known<number> | undefined {
+  const drafts = profileOf(worker).draftTokens(worker);
+  if (!drafts || drafts.value <= 0) return undefined;
+  const isCut = ["max_concurrency", "draft_len_schedule"].some(
+    (key) => worker.options.get(`speculative_config.${key}`).value !== null,
+  );
+  return isCut ? undefined : drafts;
+}
+
+function isRefusedAtStart({ options, release }: Worker): boolean {
+  return (
+    release.atLeast(DFLASH_CHECKS_BUDGET_FROM) &&
+    options.text("speculative_config.decoding_type")?.value === "DFlash" &&
+    options.flag("speculative_config.skip_ctx_buffer_budget_check")?.value === false &&
+    options.written("max_batch_size") !== undefined
+  );
+}
+
+function trtllmFault(worker: Worker, deployment: Deployment): Report | undefined {
+  const { options, role } = worker;
+  const batch = options.number("max_batch_size");
+  const budget = options.number("max_num_tokens");
+  if (!batch || !budget) return undefined;
+  const empty = [batch, budget].find(({ value }) => value < 1);
+  if (empty) {
+    const help = "It does not mean unlimited. Write a positive number, or remove the key to get the default.";
+    return { at: empty.at, severity: "warning", message: `${named(empty)} leaves no room for a request`, help };
+  }
+  const drafts = draftsAtFullBatch(worker);
+  const perRequest = 1 + (drafts?.value ?? 0);
+  const needed = batch.value * perRequest;
+  if (needed <= budget.value) return undefined;
+
+  const fitting = Math.floor(budget.value / perRequest);
+  const advice = `Raise max_num_tokens to ${needed}${fitting > 0 ? `, or lower max_batch_size to ${fitting}` : ""}.`;
+  const at = firstWritten(budget, batch, drafts);
+  const others = [batch, drafts].filter((setting) => setting !== at);
+  const fault = {
+    at: at.at,
+    message: drafts
+      ? `${named(budget)} is below the ${needed} tokens that ${named(batch)} needs with ${countOf(drafts.value, "draft token")} a request`
+      : `${named(budget)} is below ${named(batch)}`,
+    related: alsoAt(...others),
+    fix: batch.entry && rewrite(budget, needed),
+  };
+  if (isRefusedAtStart(worker)) return { ...fault, help: `With DFlash the worker stops at start-up. ${advice}` };
+  // Prompts fill a prefill step, so its batch size is only a ceiling.
+  if (role === "prefill") return undefined;
+
+  const method = options.text("speculative_config.decoding_type")?.value ?? "";
+  const overruns = drafts !== undefined && role === "decode" && OVERRUNNING_METHODS.includes(method);
+  const load = overruns ? loadOn(worker, deployment) : undefined;
+  if (load && load.batch > fitting) {
+    return {
+      ...fault,
+      help: `Concurrency ${load.concurrency.value} puts ${Math.min(load.batch, batch.value)} requests in a rank's batch, and only ${fitting} fit: the worker dies under load and the job hangs. ${advice}`,
+      related: alsoAt(...others, load.concurrency),
+    };
+  }
+  if (!batch.entry) return undefined;
+  const consequence = overruns
+    ? `The worker dies once a rank's batch passes ${fitting} requests${load ? `; this file's load is ${load.batch}` : ""}.`
+    : `A step holds at most ${countOf(fitting, "request")}, so the batch size is never reached.`;
+  return { ...fault, severity: "warning", help: `${consequence} ${advice}` };
+}
+
+function vllmFault({ options }: Worker): Report | undefined {
+  const budget = options.number("max-num-batched-tokens");
+  const batch = budget && options.number("max-num-seqs");
+  if (!budget || !batch || budget.value < 1 || budget.value >= batch.value) return undefined;
+  return {
+    at: budget.at,
+    message: `${named(budget)} is below ${named(batch)}`,
+    help: `The worker stops at start-up. Raise ${budget.name} to at least ${batch.value}, or lower ${batch.name}.`,
+    related: alsoAt(batch),
+    fix: rewrite(budget, batch.value),
+  };
+}
+
+export const tokenBudget: Rule = {
+  id: "token-budget",
+  severity: "error",
+  summary: "A full batch needs more tokens a step than the worker allows",
+  explanation: `
+    Each request in a decode step takes one token, plus its draft tokens. So TensorRT-LLM's \`max_num_tokens\` should
+    be at least \`max_batch_size\` x (1 + draft tokens). A decode worker with MTP or Eagle that overruns it trips an
+    assertion, and the other workers wait for it until the job times out.
+
+    That is an error if the file's own concurrency, spread over the instances and attention-DP ranks, gets there.
+    Otherwise it is a warning: heavier load would, or the batch size can never be reached. A prefill worker's batch
+    size is only a ceiling, and is not judged. DFlash from 1.4.0rc4, and vLLM with \`max-num-batched-tokens\` below
+    \`max-num-seqs\`, refuse to start whatever the load and role.
+
+    The fix raises the budget. It takes more memory, so it needs \`--unsafe-fixes\`.`,
+  evidence: [
+    "NVIDIA/TensorRT-LLM#14191 raises `max_num_tokens` in configs whose decode workers died in `_prepare_tp_inputs`",
+    "TensorRT-LLM `llmapi/llm_args.py`, `validate_runtime_args` (1.3.0rc26) and `_validate_dflash_ctx_budget` (1.4.0rc4)",
+    "vLLM `config/scheduler.py`, `SchedulerConfig`",
+  ],
+  example: {
+    bad: `
+      max_batch_size: 64
+      max_num_tokens: 128
+      speculative_config: { decoding_type: MTP, max_draft_len: 3 }`,
+    good: `
+      max_batch_size: 64
+      max_num_tokens: 256
+      speculative_config: { decoding_type: MTP, max_draft_len: 3 }`,
+  },
+  fixable: true,
+  engines: ["trtllm", "vllm"],
+
+  worker(worker, { deployment, report }) {
+    const fault = worker.engine === "trtllm" ? trtllmFault(worker, deployment) : vllmFault(worker);
+    if (fault) report(fault);
+  },
+};
