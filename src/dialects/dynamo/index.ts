@@ -1,9 +1,41 @@
-import type { Dialect } from "../dialect.js";
+import type { Deployment, YamlFile } from "../../model/deployment.js";
+import type { Entry } from "../../yaml/tree.js";
+import type { Dialect, Surroundings } from "../dialect.js";
+import { usersOf } from "./config-maps.js";
+import { engineFilesIn, liftUnused } from "./engine-files.js";
+import { liftGraphs } from "./graph.js";
+import { GRAPH_KIND, objectsOf } from "./objects.js";
+
+/** Where the engine files that a deployment loads from `path` start. A sibling's tree may be another copy. */
+function loadedFrom(path: string, { kubernetes }: Deployment): number[] {
+  return (kubernetes?.components ?? []).flatMap(({ engineFile }) =>
+    engineFile?.kind === "found" && engineFile.entry.key.source.path === path ? [engineFile.entry.key.start] : [],
+  );
+}
+
+function lift(file: YamlFile, surroundings: Surroundings): Deployment[] {
+  const { path } = file.source;
+  const unusedBy = (deployments: readonly Deployment[], entries: readonly Entry[]): Entry[] => {
+    const loaded = new Set(deployments.flatMap((deployment) => loadedFrom(path, deployment)));
+    return entries.filter(({ key }) => !loaded.has(key.start));
+  };
+  const own = liftGraphs(file, surroundings);
+  const spare = unusedBy(own, engineFilesIn(file.parsed));
+  // A file that is complete in itself does not make us read its folder.
+  if (spare.length === 0) return own;
+  const borrowers = usersOf(file, surroundings)
+    .flatMap((user) => liftGraphs(user, surroundings))
+    .filter((deployment) => loadedFrom(path, deployment).length > 0);
+  return [...own, ...borrowers, ...liftUnused(unusedBy(borrowers, spare), surroundings)];
+}
 
 export const dynamo: Dialect = {
   id: "dynamo",
   isYaml: true,
-  recognises: () => false,
-  resembles: () => false,
-  lift: () => [],
+  recognises: ({ parsed }) => objectsOf(parsed, GRAPH_KIND).length > 0 || engineFilesIn(parsed).length > 0,
+  resembles: (topKeys, { text }) =>
+    topKeys.has("kind") &&
+    (/^(?:- | {2})?kind: *["']?DynamoGraphDeployment\b/m.test(text) ||
+      (/^kind: *["']?ConfigMap\b/m.test(text) && /^ +(?:kv_cache|cache_transceiver)_config:/m.test(text))),
+  lift,
 };

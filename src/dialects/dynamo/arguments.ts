@@ -1,0 +1,80 @@
+import type { CommandFault } from "../../model/kubernetes.js";
+import type { Entry, MapNode, Node, ScalarNode, ScalarValue } from "../../yaml/tree.js";
+import { isUnknown, nodeOf, slice, type Text } from "./shell/text.js";
+
+/** A flag with the words that argparse gives it. */
+export interface Argument {
+  /** As it is spelt, without dashes. */
+  readonly name: string;
+  readonly key: ScalarNode;
+  readonly values: readonly Text[];
+}
+
+export interface Arguments {
+  readonly list: readonly Argument[];
+  /** Whether there may be more flags than these, as in `$EXTRA_ARGS`. */
+  readonly isOpen: boolean;
+  readonly faults: readonly CommandFault[];
+}
+
+/** How many values a flag takes; undefined if that is not known. */
+export type Arity = (name: string) => "none" | "one" | "many" | undefined;
+
+const FLAG = /^(--?)([A-Za-z][\w.+-]*)(=|\s+\S|$)/;
+
+export function readArguments(words: readonly Text[], arityOf: Arity): Arguments {
+  const list: Argument[] = [];
+  const faults: CommandFault[] = [];
+  let isOpen = false;
+  let taker: { values: Text[]; arity: ReturnType<Arity> } | undefined;
+  for (const word of words) {
+    const [, dashes = "", name, after = ""] = FLAG.exec(word.text) ?? [];
+    const awaitsValue = taker?.values.length === 0 && (taker.arity === "one" || taker.arity === "many");
+    const hasBlank = after !== "" && after !== "=";
+    if (name === undefined || (hasBlank && (awaitsValue || dashes === "-"))) {
+      const isTaken = awaitsValue || (taker !== undefined && taker.arity !== "none" && taker.arity !== "one");
+      if (isTaken) taker?.values.push(word);
+      // A word that no flag takes makes argparse exit, unless a template or a variable puts flags there.
+      if (!awaitsValue && (!isTaken || isUnknown(word))) isOpen = true;
+    } else if (hasBlank) {
+      faults.push({ kind: "joined-words", at: nodeOf(word) });
+      isOpen = true;
+      taker = undefined;
+    } else {
+      const end = dashes.length + name.length;
+      const values = after === "=" ? [slice(word, end + 1)] : [];
+      list.push({ name, key: nodeOf(slice(word, dashes.length, end), name), values });
+      taker = after === "=" ? undefined : { values, arity: arityOf(name) };
+    }
+  }
+  return { list, isOpen, faults };
+}
+
+/** Gives a word the type that its reader gives it. It stays the same node, which knows its place. */
+export function typed(node: ScalarNode, value: ScalarValue): ScalarNode {
+  const numeric = /^[+-]?\d+$/.test(node.text) ? "int" : "float";
+  const type = value === null ? "null" : { boolean: "bool", number: numeric }[String(typeof value)];
+  return type ? Object.assign(node, { type, value }) : node;
+}
+
+export function numberIn(text: string): number | undefined {
+  return /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(text) ? Number(text) : undefined;
+}
+
+export function entryFor(key: ScalarNode, value: Node, name = key.text): Entry {
+  return { name, key, value, alias: undefined };
+}
+
+/** A switch stands for its own value. */
+export function switchValue(key: ScalarNode, isOn: boolean): ScalarNode {
+  // The empty range and text leave nothing for an edit to replace.
+  const place = nodeOf({ host: key, text: "", offsets: [key.end] });
+  return typed(place, isOn);
+}
+
+/** A map that is written nowhere. Its parent is a shell word, so no edit can add a key to it. */
+export function commandMap(word: ScalarNode, entries: ReadonlyMap<string, Entry>): MapNode {
+  const { source, start, end } = word;
+  const place = { source, start, end, parent: word, slot: undefined, anchor: undefined };
+  return { ...place, kind: "map", flow: false, entries, written: [] };
+}

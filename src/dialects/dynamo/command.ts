@@ -1,0 +1,146 @@
+import type { CommandFault } from "../../model/kubernetes.js";
+import { isHole } from "../../schema/convert.js";
+import { type Engine, isEngine } from "../../version/version.js";
+import { child, itemsAt, type Node, scalarAt } from "../../yaml/tree.js";
+import type { Service } from "./services.js";
+import { type Allowance, expandReferences } from "./shell/expand.js";
+import { type Command, splitScript } from "./shell/split.js";
+import { nodeOf, type Text, textOf, unknownAt } from "./shell/text.js";
+import { type Shell, trace } from "./shell/trace.js";
+
+/** One `python -m dynamo.ENGINE`, with what it starts with. */
+export interface Launch {
+  readonly engine: Engine;
+  readonly module: Text;
+  readonly words: readonly Text[];
+  /** Its environment. Undefined is a value that the file does not tell. */
+  readonly variables: ReadonlyMap<string, Text | undefined>;
+  readonly hasHiddenVariables: boolean;
+  readonly directory: string | undefined;
+  /** The script before it, which may write files. */
+  readonly preamble: string;
+}
+
+const SHELL = /(^|\/)(ba|da|z|a)?sh$/;
+const PRINTER = /^(echo|printf|pkill|pgrep)$/;
+const TEMPLATE_STATEMENT = /\{%-? ?(?:if|for) |\{\{-? ?(?:if|range|with) /;
+const MAX_NESTED_SHELLS = 3;
+
+function moduleIndexIn(words: readonly Text[]): number {
+  return words.findIndex(
+    ({ text }, index) => words[index - 1]?.text === "-m" && /^dynamo\.(trtllm|sglang|vllm)(\.main)?$/.test(text),
+  );
+}
+
+/** Where the script is in `[env] bash [-l] -c SCRIPT`; -1 for any other command. */
+function scriptIndexIn(words: readonly Text[]): number {
+  const shell = words.findIndex(({ text }) => SHELL.test(text));
+  const flag = words.findIndex(({ text }, index) => index > shell && /^-[a-z]{0,8}c[a-z]{0,8}$/.test(text));
+  const module = moduleIndexIn(words);
+  return shell < 0 || flag < 0 || (module >= 0 && module < flag) ? -1 : flag + 1;
+}
+
+/** A command that starts with a flag was meant to continue the one before. */
+function strandedFlag(next: Command | undefined): Text | undefined {
+  const first = next?.after === "\n" ? next.words[0]?.[0]?.source : undefined;
+  return first && /^--[a-z]/.test(first.text) ? first : undefined;
+}
+
+/** Reads a container's command, through any shells, for the workers that it starts. */
+export class CommandReader {
+  readonly faults: CommandFault[] = [];
+  readonly shell: Shell;
+  /** Undefined if the container starts no Dynamo worker that we can see, or several. */
+  readonly launch: Launch | undefined;
+  private launches = 0;
+  private first: Launch | undefined;
+
+  constructor({ container, variables }: Service, allowance: Allowance) {
+    const workingDir = scalarAt(container, "workingDir");
+    this.shell = {
+      variables: new Map(),
+      exported: new Set(),
+      allowance,
+      directory: workingDir && !isHole(workingDir) ? workingDir.text : undefined,
+      hasHiddenVariables: itemsAt(container, "envFrom").some((source) => child(source, "configMapRef")),
+    };
+    for (const variable of variables.flat()) this.define(variable);
+    const [command, args] = [itemsAt(container, "command"), itemsAt(container, "args")];
+    const words = [...command, ...args].map((item) => this.wordOf(item));
+    if (words.every((word) => word !== undefined)) {
+      if (command.length > 0) this.readProgram(words, "", 0);
+      else this.readShellArguments(words, true, 0);
+    }
+    this.launch = this.launches === 1 ? this.first : undefined;
+  }
+
+  private define(variable: Node): void {
+    const name = scalarAt(variable, "name")?.text;
+    const value = scalarAt(variable, "value");
+    if (name === undefined) return;
+    const isRead = value && this.shell.allowance.covers(value.text);
+    this.shell.variables.set(name, isRead ? expandReferences(textOf(value), this.shell) : undefined);
+    this.shell.exported.add(name);
+  }
+
+  private wordOf(item: Node): Text | undefined {
+    if (item.kind !== "scalar" || !this.shell.allowance.covers(item.text)) return undefined;
+    if (item.type !== "str" && /^(-?[\d.]+|true|false)$/i.test(item.text)) {
+      this.faults.push({ kind: "not-text", at: item });
+    }
+    return expandReferences(textOf(item), this.shell);
+  }
+
+  private readProgram(words: readonly Text[], preamble: string, depth: number, own?: Launch["variables"]): void {
+    if (PRINTER.test(words[0]?.text ?? "")) return;
+    const script = scriptIndexIn(words);
+    if (script >= 0) {
+      for (const [name, value] of own ?? []) this.shell.variables.set(name, value);
+      if (depth < MAX_NESTED_SHELLS) this.readShellArguments(words.slice(script), false, depth + 1);
+      return;
+    }
+    const index = moduleIndexIn(words);
+    const module = words[index];
+    const engine = module?.text.split(".")[1];
+    if (!module || !isEngine(engine) || ++this.launches > 1) return;
+    const { exported, directory, hasHiddenVariables } = this.shell;
+    const variables = new Map([...[...this.shell.variables].filter(([name]) => exported.has(name)), ...(own ?? [])]);
+    // A wrapper such as `env` may set variables too.
+    for (const { text } of words.slice(0, index))
+      if (/^\w+=/.test(text)) variables.set(text.split("=")[0] ?? "", undefined);
+    this.first = { engine, module, words: words.slice(index + 1), variables, hasHiddenVariables, directory, preamble };
+  }
+
+  /** `sh -c` runs its first argument. The others are only the script's `$0`, `$1` and so on. */
+  private readShellArguments(words: readonly Text[], isDefaultShell: boolean, depth: number): void {
+    const [script, second] = words;
+    if (!script) return;
+    const isWordList = moduleIndexIn(words) >= 0 && /^\S+$/.test(script.text);
+    if (isWordList) this.readProgram(words, "", MAX_NESTED_SHELLS);
+    else if (!TEMPLATE_STATEMENT.test(script.text)) this.readScript(script, depth);
+    const losesFlags = words.slice(1).some(({ text }) => /^--[a-z]/.test(text)) && !/\$\{?[@*\d]/.test(script.text);
+    if (second && this.first && (isWordList || losesFlags)) {
+      this.faults.push({ kind: "words-after-script", at: nodeOf(second), isDefaultShell });
+      if (!isWordList) this.leaveOpen(second);
+    }
+  }
+
+  private readScript(script: Text, depth: number): void {
+    const { commands, unclosedQuote } = splitScript(script);
+    for (const { words, assignments, command, next } of trace(commands, this.shell)) {
+      const before = this.first;
+      this.readProgram(words, script.text.slice(0, command.start), depth, assignments);
+      if (this.first === before) continue;
+      const stranded = strandedFlag(next);
+      if (stranded) this.faults.push({ kind: "broken-line", at: nodeOf(stranded) });
+      else if (unclosedQuote && !next) this.faults.push({ kind: "unclosed-quote", at: nodeOf(unclosedQuote) });
+      else continue;
+      this.leaveOpen(stranded ?? script, !stranded);
+    }
+  }
+
+  /** After a fault, the flags that were meant are unknown, so that it gives one finding. */
+  private leaveOpen(at: Text, dropsAll = false): void {
+    this.first &&= { ...this.first, words: [unknownAt(at), ...(dropsAll ? [] : this.first.words)] };
+  }
+}

@@ -1,0 +1,69 @@
+import { type Deployment, deploymentOf } from "../../model/deployment.js";
+import type { Worker } from "../../model/worker.js";
+import { workerShape } from "../../schema/shape.js";
+import { parseEmbedded } from "../../yaml/embedded.js";
+import { type Entry, mapAt, type Parsed } from "../../yaml/tree.js";
+import type { Surroundings } from "../dialect.js";
+import { liftWorker } from "../lift-worker.js";
+import { roleInName } from "../pairing.js";
+import { trtllmWorker } from "../trtllm-worker.js";
+import { objectsOf } from "./objects.js";
+
+const TEMPLATE_MARK = /^[^#\n]*?\{[{%]-? ?[\w.$]/m;
+
+/** The YAML under a ConfigMap's key. Undefined if it is no text, or a template that has yet to be rendered. */
+export function parseEngineFile({ value }: Entry): Parsed | undefined {
+  if (value.kind !== "scalar") return undefined;
+  const parsed = parseEmbedded(value);
+  return parsed.problem && TEMPLATE_MARK.test(value.text) ? undefined : parsed;
+}
+
+/** The outermost keys of a text that may not parse. */
+function topKeysOf({ value }: Entry): string[] {
+  return value.kind === "scalar" ? (value.text.match(/^\w+(?=:)/gm) ?? []) : [];
+}
+
+function isPlainlyEngineFile(entry: Entry): boolean {
+  const source = { path: entry.name, text: "" };
+  if (!trtllmWorker.resembles(new Set(topKeysOf(entry)), source)) return false;
+  const parsed = parseEngineFile(entry);
+  return parsed !== undefined && (parsed.problem !== undefined || trtllmWorker.recognises({ source, parsed }));
+}
+
+/** The ConfigMap entries of a file that hold options of TensorRT-LLM, or might if a deployment says so. */
+export function engineFilesIn(parsed: Parsed): Entry[] {
+  const isOption = (key: string): boolean => key.includes("_") && workerShape("trtllm").property(key) !== undefined;
+  return objectsOf(parsed, "ConfigMap")
+    .flatMap((configMap) => [...(mapAt(configMap, "data")?.entries.values() ?? [])])
+    .filter((entry) => {
+      const keys = /\.ya?ml$|^[^.]*$/i.test(entry.name) ? topKeysOf(entry) : [];
+      return keys.length > 0 && (keys.every(isOption) || isPlainlyEngineFile(entry));
+    });
+}
+
+function workerOf(entry: Entry, surroundings: Surroundings): Worker {
+  const role = roleInName(entry.name)?.role;
+  const root = parseEngineFile(entry)?.documents[0];
+  // Flags and overrides that we cannot see may add any option.
+  const parts = { role, name: role ?? entry.name, at: entry.key, root, maybeSupplied: () => true };
+  return liftWorker({ engine: "trtllm", ...parts }, surroundings);
+}
+
+/** Engine files that no deployment in sight loads. Two whose names differ only in the role are a pair. */
+export function liftUnused(entries: readonly Entry[], surroundings: Surroundings): Deployment[] {
+  const groups = new Map<unknown, Entry[]>();
+  for (const entry of entries.filter(isPlainlyEngineFile)) {
+    const key = roleInName(entry.name)?.rest ?? entry;
+    if (groups.get(key)?.push(entry) === undefined) groups.set(key, [entry]);
+  }
+  const isPair = (group: readonly Entry[]): boolean =>
+    group.length === 2 && new Set(group.map(({ name }) => roleInName(name)?.role)).size === 2;
+  return [...groups.values()]
+    .flatMap((group) => (isPair(group) ? [group] : group.map((entry) => [entry])))
+    .flatMap((group) => {
+      const workers = group.map((entry) => workerOf(entry, surroundings));
+      const included = group.flatMap((entry) => parseEngineFile(entry) ?? []);
+      const layout = workers.length === 2 ? "disaggregated" : "unknown";
+      return workers[0] ? [deploymentOf({ at: workers[0].at, layout, workers, included })] : [];
+    });
+}

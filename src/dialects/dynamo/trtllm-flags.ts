@@ -1,0 +1,83 @@
+import type { CommandFault } from "../../model/kubernetes.js";
+import { nearMiss } from "../../schema/spelling.js";
+import type { Entry } from "../../yaml/tree.js";
+import { type Argument, entryFor, readArguments, switchValue, typed } from "./arguments.js";
+import type { Launch } from "./command.js";
+import { nodeOf } from "./shell/text.js";
+
+/** The flags of `dynamo.trtllm` that set an option of the engine (`arg_map` in `init_llm_worker`). */
+export const OPTION_FLAGS: ReadonlyMap<string, string> = new Map([
+  ["tensor-parallel-size", "tensor_parallel_size"],
+  ["pipeline-parallel-size", "pipeline_parallel_size"],
+  ["expert-parallel-size", "moe_expert_parallel_size"],
+  ["enable-attention-dp", "enable_attention_dp"],
+  ["gpus-per-node", "gpus_per_node"],
+  ["max-batch-size", "max_batch_size"],
+  ["max-num-tokens", "max_num_tokens"],
+  ["max-seq-len", "max_seq_len"],
+  ["max-beam-width", "max_beam_width"],
+  ["free-gpu-memory-fraction", "kv_cache_config.free_gpu_memory_fraction"],
+  ["guided-decoding-backend", "guided_decoding_backend"],
+]);
+
+const SWITCH = "enable-attention-dp";
+const OTHER_FLAGS = [
+  "extra-engine-args",
+  "override-engine-args",
+  "disaggregation-mode",
+  "served-model-name",
+  "modality",
+];
+const DYNAMIC_PREFIX = "trtllm.";
+
+export interface TrtllmFlags {
+  /** The flag, else its `DYN_TRTLLM_` variable. Undefined if it is surely absent. */
+  get(name: string): Entry | "unknown" | undefined;
+  /** The `--trtllm.a.b` flags, each with its path. */
+  readonly dynamic: readonly (Argument & { readonly path: readonly string[] })[];
+  readonly isOpen: boolean;
+  readonly faults: readonly CommandFault[];
+}
+
+export function trtllmFlagsOf(launch: Launch): TrtllmFlags {
+  const names = [...OPTION_FLAGS.keys(), ...OTHER_FLAGS, `no-${SWITCH}`];
+  /** argparse takes any unique prefix. */
+  const resolve = (written: string): string | undefined => {
+    const matches = names.filter((name) => name.startsWith(written));
+    return matches.length === 1 ? matches[0] : undefined;
+  };
+  const parsed = readArguments(launch.words, (written) => {
+    const name = resolve(written);
+    if (name?.endsWith(SWITCH)) return "none";
+    return name || written.startsWith(DYNAMIC_PREFIX) || /^model(-path)?$/.test(written) ? "one" : undefined;
+  });
+  const given = new Map<string, Entry | "unknown">();
+  const faults = [...parsed.faults];
+  for (const { name: written, key, values } of parsed.list) {
+    const name = resolve(written);
+    const [value] = values;
+    if (name?.endsWith(SWITCH)) given.set(SWITCH, entryFor(key, switchValue(key, name === SWITCH)));
+    else if (name) given.set(name, value ? entryFor(key, nodeOf(value, name), name) : "unknown");
+    else {
+      const meant = nearMiss(written, names);
+      if (!meant) continue;
+      faults.push({ kind: "misspelt-flag", at: key, meant });
+      given.set(meant, "unknown");
+    }
+  }
+
+  function get(name: string): Entry | "unknown" | undefined {
+    const variable = `DYN_TRTLLM_${name.replaceAll("-", "_").toUpperCase()}`;
+    const value = launch.variables.get(variable);
+    if (given.has(name)) return given.get(name);
+    if (parsed.isOpen) return "unknown";
+    if (!value) return launch.variables.has(variable) || launch.hasHiddenVariables ? "unknown" : undefined;
+    const node = name === SWITCH ? typed(nodeOf(value), /^(true|1|yes|on)$/i.test(value.text)) : nodeOf(value);
+    return entryFor(nodeOf(value), value.text.includes("$") ? nodeOf(value) : node, variable);
+  }
+
+  const dynamic = parsed.list
+    .filter(({ name }) => name.startsWith(DYNAMIC_PREFIX))
+    .map((argument) => ({ ...argument, path: argument.name.split(".").slice(1) }));
+  return { get, dynamic, isOpen: parsed.isOpen, faults };
+}
