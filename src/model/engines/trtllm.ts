@@ -26,15 +26,15 @@ export function moeFactors(options: Options): Known<number>[] | undefined {
   return helix ? [tensor, helix] : undefined;
 }
 
-/** The expert-parallel size, written or derived as upstream derives it. */
+/** The expert-parallel size, written or derived as upstream derives it. One that does not fit the ranks is unknown. */
 export function expertSize(options: Options): Known<number> | undefined {
+  const ranks = moeFactors(options)?.reduce((product, factor) => product * factor.value, 1);
   const written = moeSize(options, "expert");
-  if (written) return written.value > 0 ? written : undefined;
+  if (written) return written.value > 0 && (ranks ?? 0) % written.value === 0 ? written : undefined;
   const unset = options.get("moe_expert_parallel_size");
   if (unset.origin === "unknown" || options.get("moe_tensor_parallel_size").origin === "unknown") return undefined;
   const moeTensor = moeSize(options, "tensor");
   if (!moeTensor) return derived(unset, 1);
-  const ranks = moeFactors(options)?.reduce((product, factor) => product * factor.value, 1);
   const size = (ranks ?? 0) / (moeTensor.value * (moeSize(options, "cluster")?.value ?? 1));
   return Number.isInteger(size) && size > 0 ? derived(moeTensor, size, unset.name) : undefined;
 }

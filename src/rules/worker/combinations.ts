@@ -74,7 +74,7 @@ type Index = Map<string, { readonly steps: readonly string[]; readonly row: Row 
 export class Combinations {
   private readonly indexes = new Map<Engine, Index>();
 
-  constructor(private readonly rows: Partial<Record<Engine, () => readonly Row[]>>) {}
+  constructor(readonly rows: Partial<Record<Engine, () => readonly Row[]>>) {}
 
   breachesOf(worker: Worker): Breach[] {
     const index = this.indexOf(worker.engine);

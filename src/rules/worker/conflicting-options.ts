@@ -17,7 +17,7 @@ function kvCacheRows(): Row[] {
     { option: on(`${kv}.mamba_state_config.additional_snapshot_offsets_from_start`), excludes: oldManager },
     { option: on(`${kv}.mamba_state_config.additional_snapshot_offsets_from_end`), excludes: oldManager },
     { option: on(`${kv}.block_reuse_config.enable_branch_snapshot`), excludes: oldManager },
-    { option: on(`${kv}.block_reuse_config.swa_endpoint_rewind_tokens`), excludes: oldManager },
+    { option: on(`${kv}.block_reuse_config.swa_endpoint_rewind_tokens`), excludes: oldManager, since: LATE },
     { option: on(`${kv}.enable_kv_pool_rebalance`), excludes: [is(`${kv}.dtype`, "fp8_ds_mla")], since: LATE },
     {
       option: on(`${kv}.mamba_state_cache_interval`),
@@ -146,7 +146,7 @@ function sglangRows(): Row[] {
   ];
 }
 
-const CONFLICTS = new Combinations({ trtllm: trtllmRows, sglang: sglangRows });
+export const CONFLICTS = new Combinations({ trtllm: trtllmRows, sglang: sglangRows });
 
 export const conflictingOptions: Rule = {
   id: "conflicting-options",

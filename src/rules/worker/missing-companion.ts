@@ -25,6 +25,7 @@ function trtllmRows(): Row[] {
     {
       option: above(`${reuse}.swa_endpoint_rewind_tokens`, 0),
       needs: [blockReuse, is(`${reuse}.policy`, "all_reusable")],
+      since: "1.4.0rc4",
     },
     {
       option: on("speculative_config.use_dynamic_tree"),
@@ -84,7 +85,7 @@ function sglangRows(): Row[] {
   ];
 }
 
-const COMPANIONS = new Combinations({ trtllm: trtllmRows, sglang: sglangRows });
+export const COMPANIONS = new Combinations({ trtllm: trtllmRows, sglang: sglangRows });
 
 function applies({ when = {} }: Companion, options: Options): boolean {
   return Object.entries(when).every(([flag, values]) => values.includes(options.get(flag).value ?? null));

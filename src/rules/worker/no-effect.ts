@@ -10,7 +10,13 @@ function trtllmRows(): Row[] {
   const relaxed = [on("speculative_config.use_relaxed_acceptance_for_thinking")];
   const mtp = [is("speculative_config.decoding_type", "MTP")];
   return [
-    { option: on("attention_dp_config"), needs: [on("enable_attention_dp")], note: "It balances attention-DP ranks." },
+    {
+      option: on("attention_dp_config"),
+      needs: [on("enable_attention_dp")],
+      // With that switch, the missing attention DP is an error already.
+      when: [off("enable_lm_head_tp_in_adp")],
+      note: "It balances attention-DP ranks.",
+    },
     ...["timeout_iters", "batching_wait_iters"].map(
       (key): Row => ({
         option: on(`attention_dp_config.${key}`),
@@ -83,7 +89,7 @@ function sglangRows(): Row[] {
   ];
 }
 
-const INEFFECTIVE = new Combinations({ trtllm: trtllmRows, sglang: sglangRows });
+export const INEFFECTIVE = new Combinations({ trtllm: trtllmRows, sglang: sglangRows });
 
 function unknownAttention({ options }: Worker): Report | undefined {
   const backend = options.entry("attn_backend") && options.text("attn_backend");
