@@ -75,7 +75,7 @@ function sglangExperts(options: Options, tensor: Known<number>): Report | undefi
 }
 
 function sglangNodes({ options, nodes: spanned, gpus, at }: Worker, tensor: Known<number>): Report | undefined {
-  const nodes = options.mayBeSet("nnodes") ? options.number("nnodes") : implied("nnodes", spanned ?? 1, at);
+  const nodes = options.entry("nnodes") ? options.number("nnodes") : implied("nnodes", spanned ?? 1, at);
   if (!nodes || nodes.value <= 1 || options.mayBeSet("elastic-ep-join-mode")) return undefined;
   const pipeline = options.number("pipeline-parallel-size");
   const data = options.number("data-parallel-size");

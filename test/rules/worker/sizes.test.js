@@ -73,6 +73,13 @@ describe("parallel-sizes", () => {
   ])("%s takes %j", (engine, flags) => {
     expect(lines(flagFile(engine, "decode", flags))).toEqual([]);
   });
+
+  test("counts the nodes that the launcher gives an SGLang worker", () => {
+    const file = (flags, decode_nodes) => flagFile("sglang", "decode", flags, { resources: { decode_nodes } });
+    expect(lines(file({ "tensor-parallel-size": 8 }, 3))).toEqual([expect.stringContaining("the worker's 3 nodes")]);
+    expect(lines(file({ "dp-size": 2 }, 2))).toEqual([expect.stringContaining("needs enable-dp-attention")]);
+    expect(lines(file({ "tensor-parallel-size": 8 }, 2))).toEqual([]);
+  });
 });
 
 describe("helix-config", () => {
