@@ -2,6 +2,16 @@ import type { Rule } from "../rule.js";
 import { CACHE_LAYOUT } from "./cache-layout.js";
 import { matching } from "./must-match.js";
 
+const example = (decodeType: string): string => `
+  context_servers:
+    urls: [localhost:8001]
+    kv_cache_config: { dtype: fp8 }
+    cache_transceiver_config: { backend: NIXL, transceiver_runtime: PYTHON }
+  generation_servers:
+    urls: [localhost:8002]
+    kv_cache_config: { dtype: ${decodeType} }
+    cache_transceiver_config: { backend: NIXL, transceiver_runtime: PYTHON }`;
+
 export const kvCacheMismatch: Rule = {
   id: "kv-cache-mismatch",
   severity: "error",
@@ -27,25 +37,6 @@ export const kvCacheMismatch: Rule = {
     "vLLM `kv_connector/v1/nixl/metadata.py`, `compute_nixl_compatibility_hash`; vllm-project/vllm#29503 (0.13.0)",
     "vLLM `docs/features/nixl_connector_compatibility.md`",
   ],
-  example: {
-    bad: `
-      context_servers:
-        urls: [localhost:8001]
-        kv_cache_config: { dtype: fp8 }
-        cache_transceiver_config: { backend: NIXL, transceiver_runtime: PYTHON }
-      generation_servers:
-        urls: [localhost:8002]
-        kv_cache_config: { dtype: nvfp4 }
-        cache_transceiver_config: { backend: NIXL, transceiver_runtime: PYTHON }`,
-    good: `
-      context_servers:
-        urls: [localhost:8001]
-        kv_cache_config: { dtype: fp8 }
-        cache_transceiver_config: { backend: NIXL, transceiver_runtime: PYTHON }
-      generation_servers:
-        urls: [localhost:8002]
-        kv_cache_config: { dtype: fp8 }
-        cache_transceiver_config: { backend: NIXL, transceiver_runtime: PYTHON }`,
-  },
+  example: { bad: example("nvfp4"), good: example("fp8") },
   pair: matching(CACHE_LAYOUT),
 };

@@ -93,7 +93,7 @@ const sglangDecodeContext: Check = (worker) => {
       at: size.at,
       severity: "warning",
       message: `${size.name} is ${size.value} on decode, but SGLang takes it only on prefill`,
-      help: "Releases that check it refuse to start. Remove it from decode.",
+      help: "The first request fails, except on some releases if prefill has the same size. Remove it from decode.",
     }
   );
 };
@@ -144,7 +144,7 @@ export const unsupportedParallelism: Rule = {
     "TensorRT-LLM `executor/cache_transmission`, `TargetRanksInfoForDPImpl` (1.0 to 1.4)",
     "TensorRT-LLM `_torch/disaggregation/kv_cache_transceiver.py`, `mapping_to_world_config`, and `transceiver.py`, `_check_compatible` (1.4)",
     "TensorRT-LLM `docs/source/features/helix.md`",
-    "SGLang `srt/disaggregation/common/conn.py`",
+    "SGLang `srt/disaggregation/common/conn.py`, `_resolve_rank_mapping`",
     "vLLM `docs/features/nixl_connector_compatibility.md`",
   ],
   example: {
