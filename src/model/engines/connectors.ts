@@ -7,7 +7,7 @@ import { child, itemsAt, type MapNode, type Node, scalarAt } from "../../yaml/tr
 import type { Deployment } from "../deployment.js";
 import { takesFlagsFromFile } from "../flags.js";
 import type { Place } from "../place.js";
-import type { Setting } from "../setting.js";
+import { implied, type Setting } from "../setting.js";
 import type { Worker } from "../worker.js";
 import { jsonObjectIn } from "./json-flags.js";
 
@@ -105,12 +105,23 @@ function connectorsNamed(word: unknown): Connector[] | undefined {
   return name === undefined ? undefined : [{ name, config: undefined }];
 }
 
+/** A worker's block in a recipe of the layout with `roles`. */
+export function rolePathOf({ role }: Worker): string {
+  return `roles.${role === "aggregated" ? "agg" : role}`;
+}
+
 /** The setting that decides a vLLM worker's connector: its own JSON, its `connector`, or the recipe's. */
 export function connectorSettingOf(worker: Worker, deployment: Deployment | undefined): Setting | undefined {
   const { options, flags } = worker;
   const own = [TRANSFER_CONFIG, "connector"].find((flag) => options.mayBeSet(flag));
   if (own) return options.get(own);
-  return deployment?.recipe && !takesFlagsFromFile(flags) ? deployment.launch?.get("backend.connector") : undefined;
+  const { recipe, launch } = deployment ?? {};
+  if (!recipe || !launch || takesFlagsFromFile(flags)) return undefined;
+  if (recipe.schema === 1) return launch.get("backend.connector");
+  const ofRole = `${rolePathOf(worker)}.engine`;
+  const path = `${launch.entry(ofRole) ? ofRole : "engine"}.connector`;
+  // An engine that is only a name has the defaults too.
+  return launch.mayBeSet(path) ? launch.get(path) : implied(path, "nixl", worker.at);
 }
 
 /** Whether Dynamo is from before 1.0, when its vLLM worker took NIXL unasked. Undefined if its version is unknown. */

@@ -10,8 +10,8 @@ const SPECULATION_FLAGS = ["speculative-config", "spec-method", "spec-model", "s
 /** Whether the worker runs all its data-parallel ranks itself. With some flags, other workers run a share. */
 function holdsAllRanks({ options, nodes }: Worker, data: number): boolean {
   if (data === 1) return true;
-  if (options.mayBeSet("data-parallel-rank") || options.flag("data-parallel-external-lb")?.value !== false)
-    return false;
+  // Only what is written counts: where a launcher adds these flags, it spreads the ranks over the worker's own nodes.
+  if (options.entry("data-parallel-rank") || options.flag("data-parallel-external-lb")?.value) return false;
   if (!options.entry("data-parallel-size-local")) return true;
   const local = options.number("data-parallel-size-local")?.value;
   return local !== undefined && (local === data || local * (nodes ?? 1) === data);

@@ -36,7 +36,7 @@ function wordAfterSwitch({ entry, name, shape, negated }: Flag, isRecipe: boolea
   return {
     at: valuePlace(entry),
     message: `${show(entry.name)} is a switch, but is given the text "${word}"`,
-    help: `The text follows the flag as a stray word, which the engine refuses. ${isOn ? (isRecipe ? "Write true without quotes." : "Remove the word.") : off}`,
+    help: `A switch takes no value, so the engine refuses the word. ${isOn ? (isRecipe ? "Write true without quotes." : "Remove the word.") : off}`,
     fix: isOn && isRecipe ? { description: "Write true", safe: false, edits: setValue(entry, true) } : undefined,
   };
 }
@@ -62,7 +62,7 @@ export const flagValue: Rule = {
   explanation: `
     srt-slurm turns each key into a flag: \`true\` gives the bare flag, \`false\` and null give nothing, and anything
     else goes through Python's \`str\`. So a map becomes Python text instead of JSON, a quoted \`"true"\` becomes a
-    stray word after a switch, and vLLM's \`enable-prefix-caching: false\` leaves caching on. A stray word in a
+    stray word after a switch, and vLLM's \`enable-prefix-caching: false\` leaves caching on. \`--switch=true\` in a
     container's arguments is reported too. Other \`false\` switches are no finding.
 
     The fixes write the JSON text, the bare \`true\` or the \`no-\` form. They need \`--unsafe-fixes\`.`,

@@ -36,13 +36,8 @@ function dtype(judge: (difference: Difference) => Verdict): MustMatch {
 }
 
 const SERVED_NAME: MustMatch = {
-  key(worker) {
-    const names = settingOf(worker, "served-model-name");
-    // Dynamo registers the first of vLLM's names.
-    return names && Array.isArray(names.value) ? derived(names, names.value[0] ?? null) : names;
-  },
-  judge: ({ deployment }) =>
-    deployment.kubernetes && doubtful("Dynamo pairs workers by this name, so the two probably never meet."),
+  key: (worker, { kubernetes }) => kubernetes?.components.find((part) => part.worker === worker)?.servedModelName,
+  judge: () => doubtful("Dynamo pairs workers by this name, so the two probably never meet."),
 };
 
 function attentionBackend(worker: Worker): Known<Plain> | undefined {
@@ -88,6 +83,7 @@ export const modelMismatch: Rule = {
       model("model", () => OTHER_MODEL),
       dtype(() => OTHER_TYPE),
       { key: "bounded_replay_on_generation", judge: () => REFUSED },
+      SERVED_NAME,
     ],
     sglang: [model("model-path", () => OTHER_MODEL), dtype(() => OTHER_TYPE), SERVED_NAME],
     vllm: [

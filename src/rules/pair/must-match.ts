@@ -28,7 +28,7 @@ export interface Verdict {
 /** A setting that prefill and decode must share. */
 export interface MustMatch {
   /** A path, or how to read a setting that has several homes. */
-  readonly key: string | ((worker: Worker) => Known<Plain> | undefined);
+  readonly key: string | ((worker: Worker, deployment: Deployment) => Known<Plain> | undefined);
   /** Gives spellings of one value the same form. */
   readonly normalise?: (value: Plain) => Plain;
   /** Undefined if this difference is harmless. */
@@ -89,7 +89,7 @@ export function matching(tables: Readonly<Record<Engine, readonly MustMatch[]>>)
     for (const { key, normalise = (value: Plain) => value, judge, message = plainMessage } of tables[
       pair.prefill.engine
     ]) {
-      const read = (worker: Worker) => (typeof key === "string" ? settingOf(worker, key) : key(worker));
+      const read = (worker: Worker) => (typeof key === "string" ? settingOf(worker, key) : key(worker, deployment));
       const prefill = read(pair.prefill);
       const decode = prefill && read(pair.decode);
       if (!prefill || !decode || normalise(prefill.value) === normalise(decode.value)) continue;

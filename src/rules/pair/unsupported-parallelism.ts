@@ -10,6 +10,8 @@ type Check = (worker: Worker, deployment: Deployment) => Report | undefined;
 
 /** The first release in which the checks of `cp_type` at start-up were seen. */
 const CP_TYPE_CHECKED_FROM = PYTHON_IS_DEFAULT_FROM;
+/** From here the engine itself takes Helix alone, which helix-config reports. */
+const ENGINE_TAKES_ONLY_HELIX_FROM = "1.4.0rc4";
 
 function above1({ options }: Worker, path: string): Known<number> | undefined {
   const size = options.number(path);
@@ -46,6 +48,7 @@ function contextOf(
 const contextType: Check = (worker) => {
   const context = contextOf(worker);
   if (!context || (context.type !== "RING" && context.type !== "ULYSSES")) return undefined;
+  if (worker.release.atLeast(ENGINE_TAKES_ONLY_HELIX_FROM)) return undefined;
   const runtime = runtimeOf(worker);
   const isChecked = worker.release.atLeast(CP_TYPE_CHECKED_FROM);
   const refuser = context.type === "RING" ? "PYTHON" : "CPP";
@@ -139,7 +142,8 @@ export const unsupportedParallelism: Rule = {
     - Helix belongs on decode, and SGLang's \`attn-cp-size\` on prefill.
     - vLLM's NIXL connector does not support pipeline parallelism on decode.
 
-    The first two are errors where the runtime is certain, and for \`cp_type\` only from 1.4. The rest are warnings.`,
+    The first two are errors where the runtime is certain, and for \`cp_type\` only from 1.4. The rest are warnings.
+    From 1.4.0rc4, \`helix-config\` reports any \`cp_type\` but Helix instead.`,
   evidence: [
     "TensorRT-LLM `executor/cache_transmission`, `TargetRanksInfoForDPImpl` (1.0 to 1.4)",
     "TensorRT-LLM `_torch/disaggregation/kv_cache_transceiver.py`, `mapping_to_world_config`, and `transceiver.py`, `_check_compatible` (1.4)",

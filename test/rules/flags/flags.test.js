@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { recipeFile } from "../../support/configs.js";
+import { recipeFile, yaml } from "../../support/configs.js";
 import { findingsOf, fixFiles, lintFiles } from "../../support/lint.js";
 import { severitiesOf, sglang, transfer, underlined, vllm } from "../pair/support.js";
 
@@ -78,6 +78,19 @@ test.each([
   ["a server flag that is off", vllm({}, { "enable-auto-tool-choice": false })],
 ])("clean: %s", (_, text) => {
   expect(reported(text)).toEqual([]);
+});
+
+test.each([
+  ["vllm", []],
+  [{ type: "vllm" }, []],
+  [{ type: "vllm", connector: "none" }, ["error", "error"]],
+])("in the layout with roles, the engine %j names the connector", (engine, severities) => {
+  const role = { nodes: 1, workers: 1, args: { "tensor-parallel-size": 4 } };
+  const model = { path: "demo", container: "demo", precision: "fp8" };
+  const recipe = { schema: 2, name: "demo", model, resources: { gpu_type: "gb200" }, engine };
+  expect(severitiesOf("missing-transceiver", yaml({ ...recipe, roles: { prefill: role, decode: role } }))).toEqual(
+    severities,
+  );
 });
 
 test("server flags are right under vLLM's frontend, and beside a sidecar", () => {

@@ -3,6 +3,7 @@ import { yaml } from "../../support/configs.js";
 import { lintFiles } from "../../support/lint.js";
 
 const NIXL = ["--kv-transfer-config", '{"kv_connector": "NixlConnector", "kv_role": "kv_both"}'];
+const UCX = ["--override-engine-args", '{"cache_transceiver_config": {"backend": "UCX"}}'];
 
 /** A Dynamo graph whose workers get these arguments after those that make them a clean pair. */
 function graph(engine, prefill, decode, decodeTag = "1.2.0") {
@@ -12,7 +13,7 @@ function graph(engine, prefill, decode, decodeTag = "1.2.0") {
     resources: { limits: { gpu: "1" } },
     extraPodSpec: {
       mainContainer: {
-        image: `nvidia/ai-dynamo/${engine}-runtime:${tag}`,
+        image: `nvidia/ai-dynamo/${engine === "trtllm" ? "tensorrtllm" : engine}-runtime:${tag}`,
         command: ["python3", "-m", `dynamo.${engine}`],
         args: ["--disaggregation-mode", role, ...(engine === "vllm" ? NIXL : []), ...args],
       },
@@ -32,6 +33,11 @@ test.each([
   ["two vLLM models", graph("vllm", ["--model", "a"], ["--model", "b"]), ["error model-mismatch"]],
   ["two SGLang models", graph("sglang", ["--model-path", "a"], ["--model", "b"]), ["warning model-mismatch"]],
   ["two served names", graph("sglang", served("a"), served("b")), ["warning model-mismatch"]],
+  [
+    "two served names in TensorRT-LLM",
+    graph("trtllm", [...served("a"), ...UCX], [...served("b"), ...UCX]),
+    ["warning model-mismatch"],
+  ],
   ["a further served name", graph("vllm", served("a"), served("a", "b")), []],
   ["two vLLM versions", graph("vllm", [], [], "1.3.0"), ["warning model-mismatch"]],
   ["two page sizes", graph("sglang", ["--page-size=16"], ["--page-size", "64"]), ["error kv-cache-mismatch"]],
@@ -40,7 +46,7 @@ test.each([
   ["a dotted flag", graph("vllm", [], ["--compilation-config.cudagraph_mode", "FULL"]), []],
   ["a server flag", graph("vllm", [], ["--tool-call-parser", "hermes"]), ["error frontend-flag"]],
   ["a repeated flag", graph("vllm", [], ["--seed", "1", "--seed", "2"]), ["warning duplicate-flag"]],
-  ["a word after a switch", graph("sglang", [], ["--trust-remote-code", "true"]), ["warning flag-value"]],
+  ["a word after a switch", graph("sglang", [], ["--trust-remote-code=true"]), ["warning flag-value"]],
   ["broken JSON", graph("vllm", [], ["--hf-overrides", '{"a": 1']), ["error invalid-json"]],
 ])("%s", (_, text, expected) => {
   const { files, findings } = lintFiles(text);
