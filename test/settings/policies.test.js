@@ -152,6 +152,11 @@ describe("flags and variables", () => {
     expect(fixed("require: {disable-radix-cache: false}", flags(true))).toBe(flags(false));
   });
 
+  test("a switch with a no- form is switched off by it", () => {
+    const vllm = (flags) => recipeFile("vllm", { aggregated: { "max-model-len": 4096, ...flags } });
+    expect(fixed("require: {enable-prefix-caching: false}", vllm())).toBe(vllm({ "no-enable-prefix-caching": true }));
+  });
+
   test("a variable compares as text", () => {
     const recipe = (value) => sglang({ tp_size: 4 }, { environment: { MODE: value } });
     expect(found("require: {env.MODE: 1}", recipe("1"))).toEqual([]);
@@ -190,6 +195,24 @@ describe("fixes", () => {
       `rules: {nixl-requires-runtime: {runtime: ${runtime}}}`,
     );
     expect(fixFiles(files)["config.yaml"]).toBe(`${NIXL}  transceiver_runtime: PYTHON\n${rest}`);
+  });
+
+  test("a recipe's base is not changed for the sake of one job", () => {
+    const base = recipeFile("trtllm", workers({ decode: { stream_interval: 1 } })).replace(/^(?=.)/gm, "  ");
+    const file = `base:\n${base}override_big:\n  backend: {trtllm_config: {decode: {max_batch_size: 64}}}`;
+    const policy = "roles: decode, require: {stream_interval: 2}";
+    expect(found(policy, file)).toMatchObject([{ fix: { safe: true } }]);
+    expect(found(`when: {max_batch_size: 64}, ${policy}`, file)).toMatchObject([{ fix: { safe: false } }]);
+  });
+
+  test("a pair of files moves together, but an ignored peer is left alone", () => {
+    const files = under(
+      `require: {${RUNTIME}: PYTHON}`,
+      workerFiles({ both: { cache_transceiver_config: { transceiver_runtime: "CPP" } } }),
+    );
+    expect(Object.keys(fixFiles(files)).sort()).toEqual(["decode.yaml", "prefill.yaml"]);
+    files["decode.yaml"] += "# disagg-lint ignore-file policy/p -- later";
+    expect(fixFiles(files)).toEqual({});
   });
 
   test("a block that is shared with a worker out of scope needs --unsafe-fixes", () => {

@@ -1,4 +1,3 @@
-import { resolveFlag } from "../../model/flags.js";
 import type { PolicyOption } from "../../rules/policy/option.js";
 import { type Shape, workerShape } from "../../schema/shape.js";
 import type { Engine } from "../../version/version.js";
@@ -29,10 +28,15 @@ function keyNamed(path: string): NamedOption | undefined {
 /** By any whole spelling. The prefixes that argparse accepts would let a slip pass. */
 function flagNamed(written: string, engine: Engine): NamedOption | undefined {
   const typed = plainFlag(written);
-  const { name, negated } = resolveFlag(typed, workerShape(engine));
-  const shape = name === undefined ? undefined : workerShape(engine).property(name);
-  const spellings = [name, `no-${name}`, ...(shape?.schema["x-aliases"] ?? [])];
-  return name && spellings.includes(typed) ? { kind: "flag", path: name, shape, isNegated: negated } : undefined;
+  const flags = workerShape(engine);
+  const [name] =
+    Object.entries(flags.schema.properties ?? {}).find(
+      ([own, flag]) =>
+        own === typed || flag["x-aliases"]?.includes(typed) || (flag["x-negatable"] && typed === `no-${own}`),
+    ) ?? [];
+  return name
+    ? { kind: "flag", path: name, shape: flags.property(name), isNegated: typed === `no-${name}` }
+    : undefined;
 }
 
 /** What a policy's name means to each engine that has it. */

@@ -13,9 +13,11 @@ const AGREED =
 
 function flagEdits({ path, shape }: PolicyOption, value: Plain, worker: Worker, seen: Observed): Edit[] | undefined {
   const { map, release } = worker.options;
+  const flags = worker.flags.filter(({ name }) => name === path);
+  if (value === false && shape?.schema["x-negatable"] && flags.length === 0)
+    return map && setIn(map, [`no-${path}`], true);
   // A recipe passes nothing for false and null, which leaves the default.
   if ((value === false || value === null) && shape && shape.defaultIn(release) !== value) return undefined;
-  const flags = worker.flags.filter(({ name }) => name === path);
   if (flags.some(({ negated }) => negated)) return undefined;
   const entry = seen.entry ?? flags.at(-1)?.entry;
   return entry ? setValue(entry, value) : map && setIn(map, [path], value);

@@ -1,5 +1,5 @@
 import type { Deployment } from "../../model/deployment.js";
-import { spanOf } from "../../model/place.js";
+import { pathOfPlace, spanOf } from "../../model/place.js";
 import type { Role, Worker } from "../../model/worker.js";
 import type { Release } from "../../version/release.js";
 import type { Engine } from "../../version/version.js";
@@ -52,12 +52,23 @@ function existsIn({ shape }: PolicyOption, release: Release): boolean {
   return release.mayBeWithin(shape?.schema["x-since"], shape?.schema["x-removed"]);
 }
 
+/** Whether a recipe's shared base holds the option, while only this job's own values make the policy apply. */
+function reachesOtherJobs(policy: Policy, option: PolicyOption, worker: Worker, deployment: Deployment): boolean {
+  const isInBase = (one: PolicyOption): boolean | undefined => {
+    const { entry } = observe(one, worker, deployment);
+    return entry && pathOfPlace(entry).startsWith("base.");
+  };
+  if (!deployment.recipe || !isInBase(option)) return false;
+  return conditionsOf(policy.when, worker).some((condition) => isInBase(condition.option) === false);
+}
+
 /** False if the text is shared, as through an alias, with a worker that the policy does not speak of. */
 function staysInScope(policy: Policy, option: PolicyOption, worker: Worker, deployment: Deployment): boolean {
   const placeFor = (one: Worker): string | undefined => {
     const node = editedNode(option, one, observe(option, one, deployment));
     return node && `${node.source.path}\0${node.start}\0${node.kind}`;
   };
+  if (reachesOtherJobs(policy, option, worker, deployment)) return false;
   const place = placeFor(worker);
   return deployment.workers.every((other) => placeFor(other) !== place || covers(policy, other, deployment));
 }
