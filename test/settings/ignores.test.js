@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { directivesOf } from "../../src/lint/ignores/directives.js";
+import { RULES } from "../../src/rules/index.js";
+import { filesOf } from "../../src/rules/prose.js";
 import { parse } from "../../src/yaml/parse.js";
 import { aggregatedFile, workerFiles } from "../support/configs.js";
 import { findingsOf, fixFiles, lintFiles } from "../support/lint.js";
@@ -75,6 +77,23 @@ describe("what a comment covers", () => {
     expect(covered("a.groovy", "x\n  // disagg-lint ignore r -- why\n  y\nz", false)).toEqual(["  y"]);
   });
 });
+
+const IGNORABLE = RULES.filter(({ id }) => !["yaml-syntax", "input-limit"].includes(id) && !id.endsWith("-ignore"));
+
+test.each(IGNORABLE.map((rule) => [rule.id, rule.example]))(
+  "a comment above the finding ignores %s",
+  (id, { bad, target }) => {
+    const files = Object.fromEntries(filesOf(bad));
+    const options = { target, raw: true };
+    for (const { file, line } of findingsOf(id, files, options).toReversed()) {
+      const lines = files[file].split("\n");
+      const comment = file.endsWith(".groovy") ? ignore(id).replace("#", "//") : ignore(id);
+      files[file] = lines.toSpliced(line - 1, 0, /^ */.exec(lines[line - 1])[0] + comment).join("\n");
+    }
+    const rules = lintFiles(files, options).findings.map(({ rule }) => rule);
+    expect(rules.filter((rule) => rule === id || rule.endsWith("-ignore"))).toEqual([]);
+  },
+);
 
 describe("unused-ignore", () => {
   test.each([

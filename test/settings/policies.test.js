@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { project } from "../support/cli.js";
-import { perfSanityFile, recipeFile, serveFile, workerFiles, workers } from "../support/configs.js";
+import { perfSanityFile, recipeFile, serveFile, workerFiles, workers, yaml } from "../support/configs.js";
 import { findingsOf, fixFiles } from "../support/lint.js";
 import { mistakesIn, NIXL, SETTINGS } from "./support.js";
 
@@ -14,7 +14,35 @@ const messages = (...args) => found(...args).map(({ message }) => message);
 const fixed = (policy, files, options) =>
   fixFiles(under(policy, files), { only: "policy/p", ...options })["config.yaml"];
 
+function dynamoFile(sides) {
+  const texts = workerFiles(sides);
+  const service = (role) => ({
+    componentType: "worker",
+    subComponentType: role,
+    extraPodSpec: {
+      volumes: [{ name: "engine", configMap: { name: "engine" } }],
+      mainContainer: {
+        command: ["python3", "-m", "dynamo.trtllm"],
+        args: ["--model-path", "demo", "--disaggregation-mode", role, "--extra-engine-args", `/engine/${role}.yaml`],
+        volumeMounts: [{ name: "engine", mountPath: "/engine" }],
+      },
+    },
+  });
+  return [
+    { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "engine" }, data: texts },
+    {
+      apiVersion: "nvidia.com/v1alpha1",
+      kind: "DynamoGraphDeployment",
+      metadata: { name: "demo" },
+      spec: { services: { Prefill: service("prefill"), Decode: service("decode") } },
+    },
+  ]
+    .map((object) => yaml(object))
+    .join("---\n");
+}
+
 describe.each([
+  ["Dynamo", dynamoFile],
   ["worker files", workerFiles],
   ["trtllm-serve", serveFile],
   ["perf-sanity", perfSanityFile],
@@ -153,7 +181,7 @@ describe("flags and variables", () => {
   });
 
   test("a switch with a no- form is switched off by it", () => {
-    const vllm = (flags) => recipeFile("vllm", { aggregated: { "max-model-len": 4096, ...flags } });
+    const vllm = (flags) => recipeFile("vllm", { prefill: { seed: 1, ...flags }, decode: { seed: 1, ...flags } });
     expect(fixed("require: {enable-prefix-caching: false}", vllm())).toBe(vllm({ "no-enable-prefix-caching": true }));
   });
 

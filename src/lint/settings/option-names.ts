@@ -29,14 +29,12 @@ function keyNamed(path: string): NamedOption | undefined {
 function flagNamed(written: string, engine: Engine): NamedOption | undefined {
   const typed = plainFlag(written);
   const flags = workerShape(engine);
-  const [name] =
-    Object.entries(flags.schema.properties ?? {}).find(
-      ([own, flag]) =>
-        own === typed || flag["x-aliases"]?.includes(typed) || (flag["x-negatable"] && typed === `no-${own}`),
-    ) ?? [];
-  return name
-    ? { kind: "flag", path: name, shape: flags.property(name), isNegated: typed === `no-${name}` }
-    : undefined;
+  const { properties = {} } = flags.schema;
+  const positive = typed.replace(/^no-/, "");
+  const isNegated = !flags.property(typed) && flags.property(positive)?.schema["x-negatable"] === true;
+  const own = isNegated ? positive : typed;
+  const name = flags.property(own) ? own : flags.keys.find((key) => properties[key]?.["x-aliases"]?.includes(typed));
+  return name ? { kind: "flag", path: name, shape: flags.property(name), isNegated } : undefined;
 }
 
 /** What a policy's name means to each engine that has it. */
