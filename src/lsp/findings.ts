@@ -1,0 +1,42 @@
+import type { Diagnostic } from "../lint/diagnostic.js";
+import { lint } from "../lint/lint.js";
+import type { Workspace } from "../lint/workspace.js";
+import type { Span } from "../yaml/tree.js";
+
+/** A finding as one file shows it. */
+export interface Finding {
+  readonly diagnostic: Diagnostic;
+  /** Its own place, or for a finding of another file, its related place in this one. */
+  readonly shownAt: Span;
+}
+
+export interface Findings {
+  readonly list: readonly Finding[];
+  /** Why some rules did not run. */
+  readonly failures: readonly string[];
+}
+
+const cache = new WeakMap<Workspace, Map<string, Findings>>();
+
+function compute(path: string, workspace: Workspace): Findings {
+  if (workspace.settingsFor(path).isIgnored(path)) return { list: [], failures: [] };
+  const run = lint([{ path, isNamed: false }], workspace);
+  const list = run.diagnostics.flatMap((diagnostic) => {
+    const places = [diagnostic.at, ...diagnostic.related.map(({ at }) => at)];
+    const shownAt = places.find(({ source }) => source.path === path);
+    return shownAt ? [{ diagnostic, shownAt }] : [];
+  });
+  return { list, failures: run.failures.map(({ message }) => message) };
+}
+
+/** What `disagg-lint check` reports for the file. Bad settings throw a UsageError. */
+export function findingsOf(path: string, workspace: Workspace): Findings {
+  const byPath = cache.get(workspace) ?? new Map<string, Findings>();
+  const findings = byPath.get(path) ?? compute(path, workspace);
+  cache.set(workspace, byPath.set(path, findings));
+  return findings;
+}
+
+export function findingsWithin({ source, start, end }: Span, workspace: Workspace): Finding[] {
+  return findingsOf(source.path, workspace).list.filter(({ shownAt }) => shownAt.start <= end && start <= shownAt.end);
+}

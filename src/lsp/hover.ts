@@ -1,0 +1,73 @@
+import { type Hover, MarkupKind } from "vscode-languageserver";
+import type { Workspace } from "../lint/workspace.js";
+import { HIDDEN, isSecretName, maskSecrets } from "../model/secrets.js";
+import type { Setting } from "../model/setting.js";
+import { rulePage } from "../report/rule-page.js";
+import { ruleNamed } from "../rules/index.js";
+import { describeKey, typeOf, valueCode } from "./describe.js";
+import { findingsWithin } from "./findings.js";
+import { code, escaped } from "./markdown.js";
+import { peerSettings } from "./peers.js";
+import { siteInText } from "./repair.js";
+import { isSettingsFile } from "./settings-faults.js";
+import type { Site } from "./site.js";
+import type { OpenFile, Snapshot } from "./snapshot.js";
+
+function isSecret({ shape, path }: Site, { entry }: Setting): boolean {
+  if (!entry) return false;
+  if (shape?.schema["x-secret"] || path.some(isSecretName)) return true;
+  const { source, start, end } = entry.value;
+  return maskSecrets(source).text.slice(start, end) !== source.text.slice(start, end);
+}
+
+function peerValue(site: Site, setting: Setting): string {
+  const { value, origin, entry } = setting;
+  if (entry?.value.kind === "map") return "set";
+  if (isSecret(site, setting)) return code(HIDDEN);
+  if (value === undefined)
+    return entry?.value.kind === "scalar" ? code(entry.value.text) : entry ? "set" : "not set here";
+  if (origin === "written") return valueCode(value);
+  return typeof value === "object" && !Array.isArray(value) ? "not set" : `${valueCode(value)} (default)`;
+}
+
+function aboutKey(site: Site): string | undefined {
+  const { shape, path, release, node, deployment } = site;
+  const peers = peerSettings(site).filter(({ setting }) => shape || setting.entry);
+  const isLongText = node.kind === "scalar" && (node.style === "literal" || node.style === "folded");
+  if (isLongText || (!shape && peers.length === 0)) return undefined;
+  const type = shape ? typeOf(shape) : "";
+  const job = deployment?.recipe && deployment.name ? ` in ${code(deployment.name)}` : "";
+  return [
+    `**${code(path.join("."))}**${type && `: ${escaped(type)}`}`,
+    shape && describeKey(shape, release),
+    ...peers.map(({ peer, setting }) => `On ${escaped(peer.name)}${job}: ${peerValue(site, setting)}`),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function aboutRule(id: string, path: string, workspace: Workspace): string | undefined {
+  const rule = ruleNamed(id);
+  // A hover is small: the page's headings become bold lines. Those inside its examples are comments, and stay.
+  if (rule)
+    return rulePage(rule).replace(/^```[\s\S]*?^```|^#+ (.*)$/gm, (all, title) => (title ? `**${title}**` : all));
+  const policy = workspace.settingsFor(path).allPolicies.find((own) => own.id === id);
+  return policy && `**${code(id)}**\n\n${escaped(policy.summary)}`;
+}
+
+/** The key under the cursor, then the explanation of each rule that reports there. */
+export function hover(file: OpenFile, offset: number, snapshot: Snapshot): Hover | null {
+  const { workspace } = snapshot;
+  const site = siteInText(file, file.text, offset, workspace);
+  const ofKey = site && aboutKey(site);
+  const cursor = { source: file, start: offset, end: offset };
+  const findings = isSettingsFile(file.path) ? [] : findingsWithin(cursor, workspace);
+  const rules = new Set(findings.map(({ diagnostic }) => diagnostic.rule));
+  const sections = [ofKey, ...[...rules].map((id) => aboutRule(id, file.path, workspace))].filter(Boolean);
+  const span = ofKey ? site.node : findings[0]?.shownAt;
+  if (!span || sections.length === 0) return null;
+  return {
+    contents: { kind: MarkupKind.Markdown, value: sections.join("\n\n---\n\n") },
+    range: snapshot.rangeOf(span),
+  };
+}

@@ -1,0 +1,52 @@
+import type { Workspace } from "../lint/workspace.js";
+import { applyEdits, type Edit } from "../yaml/edit.js";
+import { parse } from "../yaml/parse.js";
+import { lineText, offsetAt, positionAt } from "../yaml/position.js";
+import type { Source, Span } from "../yaml/tree.js";
+import { visitWritten } from "../yaml/written.js";
+import { type Finding, findingsOf } from "./findings.js";
+
+const RULE_LIST = /^\s*(?:#|\/\/)\s*disagg-lint ignore [\w/.-]+(?:, ?[\w/.-]+)*/;
+
+/** A comment above the line, or one more rule in the comment that is there. */
+function commentAbove(source: Source, line: number, rule: string): Edit {
+  const listed = line > 1 ? RULE_LIST.exec(lineText(source, line - 1))?.[0] : undefined;
+  if (listed) {
+    const end = offsetAt(source, line - 1, listed.length + 1);
+    return { source, start: end, end, text: `, ${rule}` };
+  }
+  const start = offsetAt(source, line, 1);
+  const indent = /^[ \t]*/.exec(lineText(source, line))?.[0] ?? "";
+  const lineBreak = /\r\n?|\n/.exec(source.text)?.[0] ?? "\n";
+  const mark = source.path.endsWith(".groovy") ? "//" : "#";
+  return { source, start, end: start, text: `${indent}${mark} disagg-lint ignore ${rule} -- reason${lineBreak}` };
+}
+
+/** Inside a script or a long string, a comment would become part of the value, so it goes above the whole string. */
+function lineForComment({ source, start }: Span, workspace: Workspace): number {
+  const file = workspace.load(source.path);
+  let offset = start;
+  if ("source" in file) {
+    const embedded = workspace.deploymentsOf(file).flatMap(({ included }) => included);
+    const yamlHosts = new Set(embedded.flatMap(({ documents }) => documents.map(({ parent }) => parent?.start)));
+    for (const root of [...embedded.flatMap(({ documents }) => documents), ...file.parsed.documents]) {
+      if (root.source.path !== source.path) continue;
+      visitWritten(root, (node) => {
+        if (node.kind !== "scalar" || node.start > offset || offset >= node.end) return;
+        if (node.style !== "literal" || !yamlHosts.has(node.start)) offset = node.start;
+      });
+    }
+  }
+  return positionAt(source, offset).line;
+}
+
+/** The ignore comment for a finding, if one silences it. It goes where the finding is reported, maybe another file. */
+export function ignoreEdit({ diagnostic, shownAt }: Finding, workspace: Workspace): Edit | undefined {
+  const { at, rule } = diagnostic;
+  const edit = commentAbove(at.source, lineForComment(at, workspace), rule);
+  const after = { path: at.source.path, text: applyEdits(at.source.text, [edit]) };
+  if (after.path.endsWith(".json") || (parse(after).problem && !parse(at.source).problem)) return undefined;
+  const countIn = (where: Workspace): number =>
+    findingsOf(shownAt.source.path, where).list.filter((other) => other.diagnostic.rule === rule).length;
+  return countIn(workspace.withTexts(new Map([[after.path, after.text]]))) < countIn(workspace) ? edit : undefined;
+}

@@ -1,0 +1,78 @@
+import { basename, join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Location, Position, Range } from "vscode-languageserver";
+import type { TextDocument } from "vscode-languageserver-textdocument";
+import { overlay } from "../lint/file-system.js";
+import { isSuiteFileName } from "../lint/suite.js";
+import { Workspace, YAML_NAME } from "../lint/workspace.js";
+import { offsetAt, positionAt } from "../yaml/position.js";
+import type { Source, Span } from "../yaml/tree.js";
+import { WatchedDisk } from "./watched-disk.js";
+
+export interface OpenFile extends Source {
+  readonly uri: string;
+  readonly version: number;
+  /** False for a buffer that others may refer to, but that cannot be in one of our formats. */
+  readonly mayBeOurs: boolean;
+  /** Some clients send the byte-order mark, and count it as a column of the first line. */
+  readonly markLength: number;
+}
+
+/** Undefined for a view that is no file of the project, such as an old revision. */
+export function pathOfUri(uri: string): string | undefined {
+  try {
+    return fileURLToPath(uri);
+  } catch {
+    return undefined;
+  }
+}
+
+function openFileOf(document: TextDocument, root: string): OpenFile[] {
+  const { uri, version, languageId } = document;
+  const path = uri.startsWith("untitled:") ? join(root, encodeURIComponent(uri)) : pathOfUri(uri);
+  if (path === undefined) return [];
+  const text = document.getText();
+  const markLength = text.startsWith("\ufeff") ? 1 : 0;
+  const mayBeOurs = languageId === "yaml" || YAML_NAME.test(path) || isSuiteFileName(basename(path));
+  return [{ uri, version, path, text: text.slice(markLength), mayBeOurs, markLength }];
+}
+
+/** The open buffers over the disk, at one moment, and the protocol's names for places in them. */
+export class Snapshot {
+  readonly disk = new WatchedDisk();
+  readonly workspace: Workspace;
+  readonly files: readonly OpenFile[];
+
+  constructor(documents: readonly TextDocument[], folders: readonly string[]) {
+    const [cwd = process.cwd()] = folders;
+    this.files = documents.flatMap((document) => openFileOf(document, cwd));
+    const fs = overlay(this.disk, new Map(this.files.map(({ path, text }) => [path, text])));
+    this.workspace = new Workspace({ cwd, fs, namedFolders: folders });
+  }
+
+  fileAt(path: string): OpenFile | undefined {
+    return this.files.find((file) => file.path === path);
+  }
+
+  uriOf(path: string): string {
+    return this.fileAt(path)?.uri ?? pathToFileURL(path).href;
+  }
+
+  offsetOf(file: OpenFile, { line, character }: Position): number {
+    return offsetAt(file, line + 1, character + 1 - (line === 0 ? file.markLength : 0));
+  }
+
+  rangeOf({ source, start, end }: Span): Range {
+    return { start: this.positionOf(source, start), end: this.positionOf(source, end) };
+  }
+
+  locationOf(span: Span): Location {
+    return { uri: this.uriOf(span.source.path), range: this.rangeOf(span) };
+  }
+
+  private positionOf(source: Source, offset: number): Position {
+    const { line, column } = positionAt(source, offset);
+    const shift = line === 1 ? (this.fileAt(source.path)?.markLength ?? 0) : 0;
+    return { line: line - 1, character: column - 1 + shift };
+  }
+}

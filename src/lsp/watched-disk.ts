@@ -1,0 +1,50 @@
+import { statSync } from "node:fs";
+import { disk, type FileSystem } from "../lint/file-system.js";
+
+function stampOf(path: string): string {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
+  } catch {
+    return "";
+  }
+}
+
+/**
+ * The disk, remembering what was asked of it. Comparing again finds each change that matters to the findings,
+ * with any client, and also above the editor's folder, where a client does not watch.
+ */
+export class WatchedDisk implements FileSystem {
+  private readonly stamps = new Map<string, string>();
+  private readonly kinds = new Map<string, ReturnType<FileSystem["kind"]>>();
+
+  read(path: string): ReturnType<FileSystem["read"]> {
+    this.remember(path);
+    return disk.read(path);
+  }
+
+  list(folder: string): ReturnType<FileSystem["list"]> {
+    this.remember(folder);
+    return disk.list(folder);
+  }
+
+  kind(path: string): ReturnType<FileSystem["kind"]> {
+    if (!this.kinds.has(path)) this.kinds.set(path, disk.kind(path));
+    return this.kinds.get(path);
+  }
+
+  realPath(path: string): string {
+    return disk.realPath(path);
+  }
+
+  hasChanged(): boolean {
+    return (
+      [...this.stamps].some(([path, stamp]) => stampOf(path) !== stamp) ||
+      [...this.kinds].some(([path, kind]) => disk.kind(path) !== kind)
+    );
+  }
+
+  private remember(path: string): void {
+    if (!this.stamps.has(path)) this.stamps.set(path, stampOf(path));
+  }
+}
