@@ -5,7 +5,7 @@ import {
   CodeActionKind,
   type CodeActionParams,
   type WorkspaceEdit,
-} from "vscode-languageserver";
+} from "vscode-languageserver/node";
 import { isSound, planFixes } from "../lint/fix.js";
 import type { Workspace } from "../lint/workspace.js";
 import { printable } from "../report/text.js";

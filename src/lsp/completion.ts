@@ -4,7 +4,7 @@ import {
   CompletionItemKind,
   CompletionItemTag,
   MarkupKind,
-} from "vscode-languageserver";
+} from "vscode-languageserver/node";
 import { type History, lookUp } from "../schema/json-schema.js";
 import type { Shape } from "../schema/shape.js";
 import { renderString } from "../yaml/edit/render.js";
@@ -62,7 +62,8 @@ function valuesOf({ shape: ofEntry, entry, release, worker }: Site, typing: Typi
   return [...values].flatMap((value) => {
     if (typeof value === "object" && value !== null) return [];
     const label = String(value);
-    const needsCare = typeof value === "string" && !typing.isQuoted && !isArgument;
+    // The settings take `off` as it is, although YAML reads it as false.
+    const needsCare = typeof value === "string" && !typing.isQuoted && !isArgument && shape.file !== "settings";
     const text = (typing.needsSpace ? " " : "") + (needsCare ? renderString(value, "plain", false) : label);
     const history = lookUp(shape.schema["x-values"], label);
     const detail = value === fallback ? "default" : undefined;

@@ -1,3 +1,4 @@
+import { definitionAt } from "../lint/suite.js";
 import type { Workspace } from "../lint/workspace.js";
 import type { Span } from "../yaml/tree.js";
 import { peerSettings } from "./peers.js";
@@ -13,10 +14,10 @@ function referencedFile({ path }: OpenFile, offset: number, workspace: Workspace
   return reference && { source: { path: reference.path, text: "" }, start: 0, end: 0 };
 }
 
-/** Where the cursor leads: to the file that a path names, or to the same key on the other worker. */
+/** Where the cursor leads: to the file that a path or a test id names, or to the same key on the other worker. */
 export function definitions(file: OpenFile, offset: number, workspace: Workspace): Span[] {
   if (isSettingsFile(file.path)) return [];
-  const target = referencedFile(file, offset, workspace);
+  const target = referencedFile(file, offset, workspace) ?? definitionAt(file.path, offset, workspace);
   if (target) return [target];
   const site = siteInText(file, file.text, offset, workspace);
   const keys = site ? peerSettings(site).flatMap(({ setting }) => setting.entry?.key ?? []) : [];

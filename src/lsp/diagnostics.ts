@@ -1,4 +1,4 @@
-import { DiagnosticSeverity, DiagnosticTag, type Diagnostic as ProtocolDiagnostic } from "vscode-languageserver";
+import { DiagnosticSeverity, DiagnosticTag, type Diagnostic as ProtocolDiagnostic } from "vscode-languageserver/node";
 import { UsageError } from "../lint/errors.js";
 import { printable } from "../report/text.js";
 import { SEVERITIES } from "../rules/rule.js";

@@ -6,6 +6,7 @@ import type { YamlFile } from "../model/deployment.js";
 import { type Shape, shapeOf, workerShape } from "../schema/shape.js";
 import { entryOf, type Node, scalarAt } from "../yaml/tree.js";
 import { isSettingsFile } from "./settings-faults.js";
+import { settingsShape } from "./settings-shape.js";
 
 interface Root {
   readonly root: Node;
@@ -25,8 +26,8 @@ function recipeRoots(root: Node): Root[] {
 /** The written trees and their schemas, for keys that no job of the model holds. */
 export function formatRoots({ source, parsed }: YamlFile, dialect: Dialect | undefined): Root[] {
   return parsed.documents.flatMap((root) => {
-    if (isSettingsFile(source.path)) return [{ root, shape: shapeOf("settings") }];
-    if (!dialect?.isYaml || dialect.id === "stages" || dialect.id === "waives") return [];
+    if (isSettingsFile(source.path)) return [{ root, shape: settingsShape() }];
+    if (!dialect?.isYaml) return [];
     if (dialect.id === "srt-slurm") return recipeRoots(root);
     if (dialect.id === "dynamo" && scalarAt(root, "kind")?.text !== "DynamoGraphDeployment") return [];
     return [{ root, shape: shapeOf(dialect.id) }];

@@ -1,4 +1,4 @@
-import { type Hover, MarkupKind } from "vscode-languageserver";
+import { type Hover, MarkupKind } from "vscode-languageserver/node";
 import type { Workspace } from "../lint/workspace.js";
 import { HIDDEN, isSecretName, maskSecrets } from "../model/secrets.js";
 import type { Setting } from "../model/setting.js";

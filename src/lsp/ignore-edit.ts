@@ -40,13 +40,12 @@ function lineForComment({ source, start }: Span, workspace: Workspace): number {
   return positionAt(source, offset).line;
 }
 
-/** The ignore comment for a finding, if one silences it. It goes where the finding is reported, maybe another file. */
-export function ignoreEdit({ diagnostic, shownAt }: Finding, workspace: Workspace): Edit | undefined {
-  const { at, rule } = diagnostic;
+/** The ignore comment for a finding, if one silences it. */
+export function ignoreEdit({ diagnostic: { rule }, shownAt: at }: Finding, workspace: Workspace): Edit | undefined {
   const edit = commentAbove(at.source, lineForComment(at, workspace), rule);
   const after = { path: at.source.path, text: applyEdits(at.source.text, [edit]) };
   if (after.path.endsWith(".json") || (parse(after).problem && !parse(at.source).problem)) return undefined;
   const countIn = (where: Workspace): number =>
-    findingsOf(shownAt.source.path, where).list.filter((other) => other.diagnostic.rule === rule).length;
+    findingsOf(after.path, where).list.filter((other) => other.diagnostic.rule === rule).length;
   return countIn(workspace.withTexts(new Map([[after.path, after.text]]))) < countIn(workspace) ? edit : undefined;
 }

@@ -1,4 +1,4 @@
-import type { Connection } from "vscode-languageserver";
+import type { Connection } from "vscode-languageserver/node";
 import { reasonOf } from "../lint/errors.js";
 import { diagnosticsOf } from "./diagnostics.js";
 import type { OpenFile, Snapshot } from "./snapshot.js";

@@ -1,34 +1,26 @@
-import { basename, resolve } from "node:path";
-import { type Diagnostic, DiagnosticSeverity } from "vscode-languageserver";
+import { basename } from "node:path";
+import { type Diagnostic, DiagnosticSeverity } from "vscode-languageserver/node";
 import { UsageError } from "../lint/errors.js";
+import { SettingsError } from "../lint/settings/error.js";
 import { SETTINGS_FILE } from "../lint/settings/settings.js";
 import { printable } from "../report/text.js";
 import { lineEnd } from "../yaml/chars.js";
-import { offsetAt } from "../yaml/position.js";
 import type { Source, Span } from "../yaml/tree.js";
 import type { OpenFile, Snapshot } from "./snapshot.js";
 
 const COMMON = { source: "disagg-lint", code: "settings", severity: DiagnosticSeverity.Error } as const;
-const PLACED = /^(.+?):(\d+):(\d+): (.*)$/s;
 
 export function isSettingsFile(path: string): boolean {
   return basename(path) === SETTINGS_FILE;
 }
 
-function restOfLine(source: Source, start: number): Span {
-  return { source, start, end: lineEnd(source.text, start) };
+function firstLine(source: Source): Span {
+  return { source, start: 0, end: lineEnd(source.text, 0) };
 }
 
-/** Each line of the error starts with `path:line:column: `, if it has a place. */
-function faultsOf(error: UsageError, { workspace }: Snapshot): { at: Span | undefined; message: string }[] {
-  return error.lines.map((whole) => {
-    const [, shownPath, line, column, message = whole] = PLACED.exec(whole) ?? [];
-    const path = resolve(workspace.options.cwd, shownPath ?? "");
-    const text = shownPath === undefined ? undefined : workspace.fs.read(path);
-    if (typeof text !== "string") return { at: undefined, message: printable(whole) };
-    const source = { path, text };
-    return { at: restOfLine(source, offsetAt(source, Number(line), Number(column))), message: printable(message) };
-  });
+function faultsOf(error: UsageError): { at: Span | undefined; message: string }[] {
+  const faults = error instanceof SettingsError ? error.problems : [{ at: undefined, message: error.message }];
+  return faults.map(({ at, message }) => ({ at, message: printable(message) }));
 }
 
 export function settingsDiagnostics(file: OpenFile, snapshot: Snapshot): Diagnostic[] {
@@ -37,9 +29,9 @@ export function settingsDiagnostics(file: OpenFile, snapshot: Snapshot): Diagnos
     return [];
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
-    return faultsOf(error, snapshot).map(({ at, message }) => ({
+    return faultsOf(error).map(({ at, message }) => ({
       ...COMMON,
-      range: snapshot.rangeOf(at?.source.path === file.path ? at : restOfLine(file, 0)),
+      range: snapshot.rangeOf(at?.source.path === file.path ? at : firstLine(file)),
       message,
     }));
   }
@@ -52,9 +44,9 @@ export function noticeOfBadSettings(error: UsageError, file: OpenFile, snapshot:
   return [
     {
       ...COMMON,
-      range: snapshot.rangeOf(restOfLine(file, 0)),
+      range: snapshot.rangeOf(firstLine(file)),
       message: `This file is not checked until the settings are mended: ${printable(error.lines[0] ?? "")}`,
-      relatedInformation: faultsOf(error, snapshot).flatMap(({ at, message }) =>
+      relatedInformation: faultsOf(error).flatMap(({ at, message }) =>
         at ? [{ location: snapshot.locationOf(at), message }] : [],
       ),
     },

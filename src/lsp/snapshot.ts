@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import type { Location, Position, Range } from "vscode-languageserver";
+import type { Location, Position, Range } from "vscode-languageserver/node";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { overlay } from "../lint/file-system.js";
 import { isSuiteFileName } from "../lint/suite.js";

@@ -24,7 +24,9 @@ export async function editorOn(folder, { command = [CLI, "lsp", "--stdio"], capa
   connection.onNotification("window/logMessage", ({ type, message }) => type === 1 && errors.push(message));
   connection.onRequest("workspace/configuration", ({ items }) => items.map(({ section }) => settings?.[section] ?? {}));
   connection.listen();
-  onTestFinished(() => {
+  onTestFinished(async () => {
+    // The answer also tells that every earlier message was written.
+    if (child.exitCode === null) await Promise.race([connection.sendRequest("shutdown"), exited]);
     connection.dispose();
     child.kill();
     expect(errors).toEqual([]);
