@@ -7,6 +7,8 @@ export interface Variable {
   readonly name: string;
   /** Undefined if it comes from a secret or a template. */
   readonly value: string | undefined;
+  /** As it is written, holes and all. */
+  readonly text?: string | undefined;
   readonly at: Place;
   /** Set if the variable is a key of a map. */
   readonly entry: Entry | undefined;
@@ -22,8 +24,8 @@ export function variableIn(environment: Environment, name: string): Variable | u
 export function environmentFromMap(node: Node | undefined): Environment {
   if (node?.kind !== "map") return [];
   return [...node.entries].map(([name, entry]) => {
-    const value = entry.value.kind === "scalar" && !isHole(entry.value) ? entry.value.text : undefined;
-    return { name, value, at: entry, entry };
+    const text = entry.value.kind === "scalar" ? entry.value.text : undefined;
+    return { name, value: isHole(entry.value) ? undefined : text, text, at: entry, entry };
   });
 }
 
@@ -45,6 +47,6 @@ export function environmentFromString(node: Node | undefined): Environment {
   if (node?.kind !== "scalar" || node.type !== "str") return [];
   return wordsOf(node).flatMap(({ text, at }) => {
     const [, name, value] = /^["']?([^=]+)=["']?(.*?)["']?$/.exec(text) ?? [];
-    return name ? [{ name, value: value?.includes("$") ? undefined : value, at, entry: undefined }] : [];
+    return name ? [{ name, value: value?.includes("$") ? undefined : value, text: value, at, entry: undefined }] : [];
   });
 }

@@ -1,0 +1,50 @@
+import type { Deployment, Workload } from "../model/deployment.js";
+import { parallelismOf } from "../model/engines/profile.js";
+import { placeServers } from "../model/placement.js";
+import { derived, implied } from "../model/setting.js";
+import type { TestMode } from "../model/suite/test-id.js";
+import type { Worker } from "../model/worker.js";
+
+function workersIn(mode: TestMode, { workers, launch }: Deployment): readonly Worker[] {
+  if (mode === "ctx_only") {
+    return workers
+      .filter(({ role }) => role === "prefill")
+      .map((worker) => ({ ...worker, role: "aggregated", name: "aggregated", instances: implied("", 1, worker.at) }));
+  }
+  const skipsContext = mode === "gen_only" && launch?.text("benchmark.mode")?.value.includes("gen_only_no_context");
+  return mode === "gen_only_no_context" || skipsContext ? workers.filter(({ role }) => role === "decode") : workers;
+}
+
+function workloadIn(mode: TestMode, workload: Workload, { launch }: Deployment): Workload {
+  const generationOnly = mode.startsWith("gen_only");
+  const listed = workload.concurrencies;
+  const concurrencies = generationOnly && listed ? derived(listed, listed.value.slice(0, 1)) : listed;
+  const rounds = generationOnly ? 1 : launch?.number("benchmark.multi_round")?.value;
+  const total = workload.requests === undefined ? undefined : concurrencies?.value.reduce((sum, each) => sum + each, 0);
+  const { outputLength } = workload;
+  return {
+    ...workload,
+    generationOnly,
+    concurrencies,
+    outputLength: mode === "ctx_only" && outputLength ? derived(outputLength, 1) : outputLength,
+    requests: total === undefined || rounds === undefined ? undefined : total * rounds,
+  };
+}
+
+/** A perf-sanity config as a test id's mode runs it, whatever mode the file names. */
+export function asTested(deployment: Deployment, mode: TestMode): Deployment {
+  if (mode === "aggregated") return deployment;
+  const workers = workersIn(mode, deployment);
+  const demands = workers.map((worker) => ({
+    worker,
+    instances: worker.instances?.value ?? 0,
+    gpus: parallelismOf(worker)?.world ?? 0,
+  }));
+  return {
+    ...deployment,
+    layout: mode === "ctx_only" ? "aggregated" : "disaggregated",
+    workers,
+    workloads: deployment.workloads.map((workload) => workloadIn(mode, workload, deployment)),
+    placement: deployment.placement && placeServers(demands, deployment.placement.gpusPerNode, false),
+  };
+}

@@ -1,0 +1,145 @@
+import type { Deployment } from "../model/deployment.js";
+import type { Environment } from "../model/environment.js";
+import type { Options } from "../model/options.js";
+import { spanOf } from "../model/place.js";
+import { HIDDEN, isSecretName, maskSecretsIn } from "../model/secrets.js";
+import type { Worker } from "../model/worker.js";
+import { type Entry, type Node, type Plain, withEntries } from "../yaml/tree.js";
+import { compareTrees, type Difference, type Side, type Value } from "./compare-trees.js";
+import type { OpenConfig } from "./open.js";
+
+export interface Change extends Difference {
+  /** The workers or processes that it concerns; none for the launcher's own keys. */
+  readonly roles: readonly string[];
+  /** The jobs or servers that it concerns; none if it concerns all. */
+  readonly deployments: readonly string[];
+}
+
+type Scoped = Difference & { readonly roles: readonly string[] };
+
+function written(value: Plain | undefined): Value {
+  return { value, isWritten: value !== undefined };
+}
+
+/** Pairs by key, or the only one of each side whatever its key. */
+function matched<T>(old: readonly T[], next: readonly T[], keyOf: (item: T, all: readonly T[]) => string): [string, T | undefined, T | undefined][] {
+  const [a, b] = [old, next].map((items) => new Map(items.map((item) => [keyOf(item, items), item])));
+  if (old.length === 1 && next.length === 1) return [[[...(b?.keys() ?? [])].join(), old[0], next[0]]];
+  return [...new Set([...(a?.keys() ?? []), ...(b?.keys() ?? [])])].map((key) => [key, a?.get(key), b?.get(key)]);
+}
+
+function roleOf(worker: Worker, all: readonly Worker[]): string {
+  const isAlone = all.filter(({ role }) => role === worker.role).length === 1;
+  return isAlone ? (worker.role ?? "worker") : worker.name;
+}
+
+function sideOf(options: Options | undefined, skips: Side["skips"] = () => false): Side {
+  return { node: options?.map, shape: options?.shape, release: options?.release, skips };
+}
+
+/** The options, with each flag's own value: the model blanks those that rules cannot read. */
+function optionsOf({ options, flags }: Worker): Side {
+  const side = sideOf(options, ({ name }) => name === "env_overrides");
+  if (!options.map || flags.length === 0) return side;
+  const entries = new Map(options.map.entries);
+  for (const { entry, name, field, negated, passed } of flags) {
+    if (!passed || negated) continue;
+    if (name !== undefined && field !== undefined && entries.get(name)?.key === entry.key) entries.delete(name);
+    entries.set(name === undefined ? entry.name : field === undefined ? name : `${name}.${field}`, entry);
+  }
+  return { ...side, node: withEntries(options.map, entries) };
+}
+
+/** The launcher's keys, without what is compared as a worker's option or as a variable. */
+function launchOf({ launch, workers, otherEnvironments, environmentStrings }: Deployment, all: readonly Deployment[]): Side {
+  const elsewhere = new Set<Node>(environmentStrings);
+  const cover = (entry: Entry | undefined): unknown => entry && elsewhere.add(entry.key);
+  for (const deployment of all.filter((other) => other.launch === launch)) {
+    for (const node of deployment.environmentStrings) elsewhere.add(node);
+    for (const { options } of deployment.workers) options.map?.entries.forEach(cover);
+  }
+  for (const { entry } of workers.flatMap(({ flags, environment }) => [...flags, ...environment])) cover(entry);
+  for (const { entry } of [...otherEnvironments.values()].flat()) cover(entry);
+  return sideOf(launch, ({ key, value }) => elsewhere.has(key) || elsewhere.has(value));
+}
+
+function compareEnvironments(old: Environment = [], next: Environment = []): Difference[] {
+  const [a, b] = [old, next].map((variables) => new Map(variables.map((variable) => [variable.name, variable])));
+  return [...new Set([...old, ...next].map(({ name }) => name))].flatMap((name) => {
+    const [before, after] = [a?.get(name), b?.get(name)].map((variable) => variable && (variable.value ?? variable.text ?? "?"));
+    const show = (text: string | undefined): Value => written(text && (isSecretName(name) ? HIDDEN : maskSecretsIn(text)));
+    return before === after ? [] : [{ key: `env.${name}`, old: show(before), new: show(after) }];
+  });
+}
+
+/** What the launcher's keys say, for formats whose keys cannot be compared. */
+function compareResources(old: Worker, next: Worker): Difference[] {
+  const facts = ({ engine, image, instances, gpus, nodes }: Worker): Record<string, Plain | undefined> => ({
+    engine,
+    image: image?.value,
+    instances: instances?.value,
+    gpus: gpus?.value,
+    nodes,
+  });
+  const [a, b] = [facts(old), facts(next)];
+  return Object.keys(a).flatMap((key) => (a[key] === b[key] ? [] : [{ key, old: written(a[key]), new: written(b[key]) }]));
+}
+
+function presence(key: string, old: unknown, next: unknown): Difference {
+  return { key, old: written(old ? "present" : undefined), new: written(next ? "present" : undefined) };
+}
+
+function workersOf({ workers }: Deployment, { dialect, path }: OpenConfig): readonly Worker[] {
+  // A stand-alone file's deployment includes its sibling.
+  return dialect === "trtllm-worker" ? workers.filter(({ at }) => spanOf(at).source.path === path) : workers;
+}
+
+function compareDeployments(old: Deployment, next: Deployment, oldFile: OpenConfig, newFile: OpenConfig): Scoped[] {
+  const hasSameKeys = oldFile.dialect === newFile.dialect && !old.kubernetes;
+  const changes: Scoped[] = [];
+  const variables = new Map<string, Scoped>();
+  // A variable that several processes get alike is one change.
+  const addVariables = (role: string, differences: readonly Difference[]): void => {
+    for (const difference of differences) {
+      const id = JSON.stringify(difference);
+      variables.set(id, { ...difference, roles: [...(variables.get(id)?.roles ?? []), role] });
+    }
+  };
+  if (hasSameKeys) {
+    const differences = compareTrees(launchOf(old, oldFile.deployments), launchOf(next, newFile.deployments));
+    changes.push(...differences.map((difference) => ({ ...difference, roles: [] })));
+  }
+  for (const [role, a, b] of matched(workersOf(old, oldFile), workersOf(next, newFile), roleOf)) {
+    const tables = a?.expertTable && b?.expertTable ? ([sideOf(a.expertTable), sideOf(b.expertTable)] as const) : undefined;
+    const differences =
+      a && b
+        ? [
+            ...(hasSameKeys ? [] : compareResources(a, b)),
+            ...compareTrees(optionsOf(a), optionsOf(b)),
+            ...(tables ? compareTrees(...tables, "moe_config.load_balancer") : []),
+          ]
+        : [presence("worker", a, b)];
+    for (const difference of differences) changes.push({ ...difference, roles: [role] });
+    if (a && b) addVariables(role, compareEnvironments(a.environment, b.environment));
+  }
+  for (const process of new Set([...old.otherEnvironments.keys(), ...next.otherEnvironments.keys()])) {
+    addVariables(process, compareEnvironments(old.otherEnvironments.get(process), next.otherEnvironments.get(process)));
+  }
+  return [...changes, ...variables.values()];
+}
+
+/** The effective settings that differ. One that differs alike in several jobs or servers is one change. */
+export function compareConfigs(old: OpenConfig, next: OpenConfig): Change[] {
+  const pairs = matched(old.deployments, next.deployments, ({ name }) => name ?? "");
+  const changes = new Map<string, { change: Scoped; names: string[] }>();
+  for (const [name, a, b] of pairs) {
+    for (const change of a && b ? compareDeployments(a, b, old, next) : [{ ...presence(`deployment ${name}`, a, b), roles: [] }]) {
+      const id = JSON.stringify(change);
+      const entry = changes.get(id) ?? { change, names: [] };
+      changes.set(id, entry);
+      if (a && b) entry.names.push(name);
+    }
+  }
+  const common = pairs.filter(([, a, b]) => a && b).length;
+  return [...changes.values()].map(({ change, names }) => ({ ...change, deployments: names.length === common ? [] : names }));
+}

@@ -1,0 +1,132 @@
+import type { Deployment, Workload } from "../model/deployment.js";
+import { parallelismOf, profileOf } from "../model/engines/profile.js";
+import type { Placement } from "../model/placement.js";
+import type { Worker } from "../model/worker.js";
+
+// What `show --format json` prints. Null means unknown.
+
+export interface WorkerFacts {
+  readonly role: string | null;
+  readonly name: string;
+  readonly engine: string;
+  readonly version: string | null;
+  readonly versionFrom: string | null;
+  readonly image: string | null;
+  readonly instances: number | null;
+  /** The sizes by their short names, such as `tp`. */
+  readonly parallelism: Readonly<Record<string, number>> | null;
+  readonly attentionDp: boolean | null;
+  /** These three are for one instance. */
+  readonly gpus: number | null;
+  readonly nodes: number | null;
+  readonly capacity: number | null;
+  /** "none" if it transfers no KV cache. */
+  readonly transport: string | null;
+}
+
+export interface WorkloadFacts {
+  readonly name: string | null;
+  readonly inputLength: number | null;
+  readonly outputLength: number | null;
+  readonly concurrencies: readonly number[] | null;
+  readonly requests: number | null;
+}
+
+export interface SlotFacts {
+  readonly role: string | null;
+  readonly instance: number;
+  readonly node: number;
+  readonly firstGpu: number;
+  readonly gpus: number;
+}
+
+export interface DeploymentFacts {
+  readonly name: string | null;
+  readonly layout: Deployment["layout"];
+  /** Those that workers get; `allocatedGpus` counts whole nodes. */
+  readonly gpus: number | null;
+  readonly allocatedGpus: number | null;
+  readonly nodes: number | null;
+  readonly gpusPerNode: number | null;
+  readonly requests: number | null;
+  readonly workers: readonly WorkerFacts[];
+  readonly workloads: readonly WorkloadFacts[];
+  readonly placement: readonly SlotFacts[] | null;
+}
+
+function shortName(name: string): string {
+  const kinds = [["tp", /tensor|^tp/], ["pp", /pipeline|^pp/], ["cp", /context|cp/]] as const;
+  return kinds.find(([, pattern]) => pattern.test(name))?.[0] ?? "dp";
+}
+
+function sizesOf(worker: Worker): Record<string, number> | null {
+  const sizes = parallelismOf(worker);
+  if (!sizes) return null;
+  const { tensor, pipeline, factors, expert, batchGroups } = sizes;
+  return {
+    tp: tensor.value,
+    pp: pipeline.value,
+    ...Object.fromEntries(factors.map(({ name, value }) => [shortName(name), value])),
+    // TensorRT-LLM's attention DP has no size of its own.
+    ...(worker.engine !== "trtllm" && batchGroups !== undefined && { dp: batchGroups }),
+    ...(expert !== undefined && { ep: expert }),
+  };
+}
+
+function describeWorker(worker: Worker, deployment: Deployment): WorkerFacts {
+  const profile = profileOf(worker);
+  const sizes = parallelismOf(worker);
+  const slots = deployment.placement?.slots.filter((slot) => slot.worker === worker && slot.instance === 0);
+  const transport = worker.role === "aggregated" ? null : profile.transport(worker, deployment);
+  return {
+    role: worker.role ?? null,
+    name: worker.name,
+    engine: worker.engine,
+    version: worker.release.known?.version ?? null,
+    versionFrom: worker.release.known?.origin ?? null,
+    image: worker.image?.value ?? null,
+    instances: worker.instances?.value ?? (worker.role === "aggregated" && slots?.length ? 1 : null),
+    parallelism: sizesOf(worker),
+    attentionDp: sizes?.attentionDp ?? null,
+    gpus: worker.gpus?.value ?? sizes?.world ?? null,
+    nodes: worker.nodes ?? (slots?.length || null),
+    capacity: profile.capacity(worker)?.value ?? null,
+    transport: transport === null ? "none" : (transport ?? null),
+  };
+}
+
+function describeWorkload({ name, inputLength, outputLength, concurrencies, requests }: Workload): WorkloadFacts {
+  return {
+    name: name?.value ?? null,
+    inputLength: inputLength?.value ?? null,
+    outputLength: outputLength?.value ?? null,
+    concurrencies: concurrencies?.value ?? null,
+    requests: requests ?? null,
+  };
+}
+
+function describeSlots({ slots }: Placement): SlotFacts[] {
+  return slots.map(({ worker, ...place }) => ({ role: worker.role ?? null, ...place }));
+}
+
+function totalOf(counts: readonly (number | null)[]): number | null {
+  return counts.length === 0 || counts.includes(null) ? null : counts.reduce<number>((sum, count) => sum + (count ?? 0), 0);
+}
+
+export function describeDeployment(deployment: Deployment): DeploymentFacts {
+  const { name, layout, placement } = deployment;
+  const workers = deployment.workers.map((worker) => describeWorker(worker, deployment));
+  const workloads = deployment.workloads.map(describeWorkload);
+  return {
+    name: name ?? null,
+    layout,
+    gpus: totalOf(workers.map(({ instances, gpus }) => (instances === 0 ? 0 : instances && gpus && instances * gpus))),
+    allocatedGpus: placement ? placement.nodes * placement.gpusPerNode.value : null,
+    nodes: placement?.nodes ?? null,
+    gpusPerNode: placement?.gpusPerNode.value ?? null,
+    requests: totalOf(workloads.map(({ requests }) => requests)),
+    workers,
+    workloads,
+    placement: placement ? describeSlots(placement) : null,
+  };
+}

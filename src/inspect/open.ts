@@ -1,0 +1,34 @@
+import { UsageError } from "../lint/errors.js";
+import { displayPath } from "../lint/result.js";
+import { isUnrenderedTemplate } from "../lint/templates.js";
+import type { Workspace } from "../lint/workspace.js";
+import type { Deployment, DialectId } from "../model/deployment.js";
+import { positionAt } from "../yaml/position.js";
+import type { Parsed } from "../yaml/tree.js";
+
+export interface OpenConfig {
+  readonly path: string;
+  readonly dialect: DialectId;
+  readonly deployments: readonly Deployment[];
+}
+
+/** A file's deployments, or a UsageError that says why it has none. `name` is how the user wrote it. */
+export function openConfig(path: string, name: string, workspace: Workspace): OpenConfig {
+  const file = workspace.load(path);
+  if ("problem" in file) throw new UsageError(`cannot read ${name}: ${file.problem}`);
+  if (isUnrenderedTemplate(file)) throw new UsageError(`${name} is an unrendered template; render it first`);
+  const refuse = ({ problem }: Parsed): void => {
+    if (!problem) return;
+    const { source, start } = problem.at;
+    const { line, column } = positionAt(source, start);
+    const where = source.path === path ? name : displayPath(source.path, workspace.options.cwd);
+    throw new UsageError(`${where}:${line}:${column}: ${problem.message}`);
+  };
+  refuse(file.parsed);
+  const dialect = workspace.dialectOf(file, true);
+  if (!dialect) throw new UsageError(`${name} is not a format that disagg-lint recognises; --dialect ID reads it as one`);
+  const deployments = workspace.deploymentsOf(file, dialect);
+  for (const { included } of deployments) included.forEach(refuse);
+  if (deployments.length === 0) throw new UsageError(`${name} is a ${dialect.id} file that deploys nothing`);
+  return { path, dialect: dialect.id, deployments };
+}
