@@ -45,12 +45,17 @@ export const command: Command = {
   },
   run(args) {
     const [old, next, ...extra] = args.operands;
-    if (old === undefined || next === undefined || extra.length > 0) throw new UsageError("diff takes two configs: OLD NEW");
+    if (old === undefined || next === undefined || extra.length > 0)
+      throw new UsageError("diff takes two configs: OLD NEW");
     const allowed = args.count("max-changes");
     const isJson = args.choice("format", ["pretty", "json"]) === "json";
     const options = runOptionsOf(args);
     const changes = compareConfigs(open(old, options), open(next, options));
-    print(isJson ? toJson({ version: 1, old, new: next, changes: changesJson(changes) }) : changesText(changes, allowed, paletteFor("stdout")));
+    print(
+      isJson
+        ? toJson({ version: 1, old, new: next, changes: changesJson(changes) })
+        : changesText(changes, allowed, paletteFor("stdout")),
+    );
     return changes.length > (allowed ?? 0) ? 1 : 0;
   },
 };

@@ -1,10 +1,21 @@
+import { inspect } from "../inspect/subject.js";
 import { UsageError } from "../lint/errors.js";
+import { Workspace } from "../lint/workspace.js";
+import { subjectText } from "../report/subject.js";
+import { toJson } from "../report/text.js";
 import type { Command } from "./command.js";
+import { paletteFor, print } from "./io.js";
+import { READING_FLAGS, runOptionsOf } from "./run-options.js";
 
 export const command: Command = {
-  operands: "",
-  flags: {},
-  run() {
-    throw new UsageError("show is not available yet");
+  operands: "FILE|ID",
+  flags: { format: { value: "FORMAT", description: "pretty, json" }, ...READING_FLAGS },
+  run(args) {
+    const [operand, ...extra] = args.operands;
+    if (operand === undefined || extra.length > 0) throw new UsageError("show takes one file or test id");
+    const isJson = args.choice("format", ["pretty", "json"]) === "json";
+    const subject = inspect(operand, new Workspace(runOptionsOf(args)));
+    print(isJson ? toJson({ version: 1, ...subject }) : subjectText(subject, paletteFor("stdout")));
+    return 0;
   },
 };

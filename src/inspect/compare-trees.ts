@@ -44,7 +44,8 @@ function plainOf(side: Side, hides: (name: string, side: Side) => boolean): Plai
   const { node, shape, release } = side;
   if (!node) return shape?.defaultIn(release);
   if (node.kind === "scalar") return (shape && convert(node, shape)) ?? node.value;
-  if (node.kind === "seq") return node.items.map((item) => plainOf({ ...side, node: item, shape: shape?.items }, hides) ?? null);
+  if (node.kind === "seq")
+    return node.items.map((item) => plainOf({ ...side, node: item, shape: shape?.items }, hides) ?? null);
   return Object.fromEntries(
     [...entriesOf(side)].map(([name, entry]) => {
       const child = childOf(side, name, entry.value);
@@ -91,7 +92,8 @@ function holdsSkipped({ node, skips }: Side): boolean {
 function isAlike(a: Plain | undefined, b: Plain | undefined): boolean {
   // Where a key takes text and numbers alike, 8 and "8" differ only in their quotes.
   if (typeof a !== "object" && typeof b !== "object") return String(a) === String(b);
-  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, index) => isAlike(item, b[index]));
+  if (Array.isArray(a) && Array.isArray(b))
+    return a.length === b.length && a.every((item, index) => isAlike(item, b[index]));
   return isDeepStrictEqual(a ?? null, b ?? null);
 }
 
@@ -101,7 +103,10 @@ export function compareTrees(old: Side, next: Side, key = "", isHidden = false):
   if (oldItems && newItems) {
     return [...new Set([...oldItems.keys(), ...newItems.keys()])].flatMap((name) => {
       const [a, b] = [oldItems.get(name), newItems.get(name)];
-      const sides = [{ ...old, node: a, shape: old.shape?.items }, { ...next, node: b, shape: next.shape?.items }] as const;
+      const sides = [
+        { ...old, node: a, shape: old.shape?.items },
+        { ...next, node: b, shape: next.shape?.items },
+      ] as const;
       if (a && b) return compareTrees(...sides, `${key}[${name}]`, isHidden);
       // A whole server that comes or goes is reported as a deployment.
       if (sides.some(holdsSkipped)) return [];
@@ -110,7 +115,8 @@ export function compareTrees(old: Side, next: Side, key = "", isHidden = false):
   }
   // Another version has other defaults, also in blocks that neither side writes.
   const mayHaveOtherDefaults = old.release?.known?.version !== next.release?.known?.version && old.shape === next.shape;
-  const hasKeys = old.node?.kind === "map" || next.node?.kind === "map" || (mayHaveOtherDefaults && old.shape?.keys.length);
+  const hasKeys =
+    old.node?.kind === "map" || next.node?.kind === "map" || (mayHaveOtherDefaults && old.shape?.keys.length);
   if (hasKeys && isBlock(old) && isBlock(next)) {
     const [a, b] = [entriesOf(old), entriesOf(next)];
     const names = new Set([...a.keys(), ...b.keys(), ...((mayHaveOtherDefaults && old.shape?.keys) || [])]);

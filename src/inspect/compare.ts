@@ -22,7 +22,11 @@ function written(value: Plain | undefined): Value {
 }
 
 /** Pairs by key, or the only one of each side whatever its key. */
-function matched<T>(old: readonly T[], next: readonly T[], keyOf: (item: T, all: readonly T[]) => string): [string, T | undefined, T | undefined][] {
+function matched<T>(
+  old: readonly T[],
+  next: readonly T[],
+  keyOf: (item: T, all: readonly T[]) => string,
+): [string, T | undefined, T | undefined][] {
   const [a, b] = [old, next].map((items) => new Map(items.map((item) => [keyOf(item, items), item])));
   if (old.length === 1 && next.length === 1) return [[[...(b?.keys() ?? [])].join(), old[0], next[0]]];
   return [...new Set([...(a?.keys() ?? []), ...(b?.keys() ?? [])])].map((key) => [key, a?.get(key), b?.get(key)]);
@@ -51,7 +55,10 @@ function optionsOf({ options, flags }: Worker): Side {
 }
 
 /** The launcher's keys, without what is compared as a worker's option or as a variable. */
-function launchOf({ launch, workers, otherEnvironments, environmentStrings }: Deployment, all: readonly Deployment[]): Side {
+function launchOf(
+  { launch, workers, otherEnvironments, environmentStrings }: Deployment,
+  all: readonly Deployment[],
+): Side {
   const elsewhere = new Set<Node>(environmentStrings);
   const cover = (entry: Entry | undefined): unknown => entry && elsewhere.add(entry.key);
   for (const deployment of all.filter((other) => other.launch === launch)) {
@@ -66,8 +73,11 @@ function launchOf({ launch, workers, otherEnvironments, environmentStrings }: De
 function compareEnvironments(old: Environment = [], next: Environment = []): Difference[] {
   const [a, b] = [old, next].map((variables) => new Map(variables.map((variable) => [variable.name, variable])));
   return [...new Set([...old, ...next].map(({ name }) => name))].flatMap((name) => {
-    const [before, after] = [a?.get(name), b?.get(name)].map((variable) => variable && (variable.value ?? variable.text ?? "?"));
-    const show = (text: string | undefined): Value => written(text && (isSecretName(name) ? HIDDEN : maskSecretsIn(text)));
+    const [before, after] = [a?.get(name), b?.get(name)].map(
+      (variable) => variable && (variable.value ?? variable.text ?? "?"),
+    );
+    const show = (text: string | undefined): Value =>
+      written(text && (isSecretName(name) ? HIDDEN : maskSecretsIn(text)));
     return before === after ? [] : [{ key: `env.${name}`, old: show(before), new: show(after) }];
   });
 }
@@ -82,7 +92,9 @@ function compareResources(old: Worker, next: Worker): Difference[] {
     nodes,
   });
   const [a, b] = [facts(old), facts(next)];
-  return Object.keys(a).flatMap((key) => (a[key] === b[key] ? [] : [{ key, old: written(a[key]), new: written(b[key]) }]));
+  return Object.keys(a).flatMap((key) =>
+    a[key] === b[key] ? [] : [{ key, old: written(a[key]), new: written(b[key]) }],
+  );
 }
 
 function presence(key: string, old: unknown, next: unknown): Difference {
@@ -110,7 +122,8 @@ function compareDeployments(old: Deployment, next: Deployment, oldFile: OpenConf
     changes.push(...differences.map((difference) => ({ ...difference, roles: [] })));
   }
   for (const [role, a, b] of matched(workersOf(old, oldFile), workersOf(next, newFile), roleOf)) {
-    const tables = a?.expertTable && b?.expertTable ? ([sideOf(a.expertTable), sideOf(b.expertTable)] as const) : undefined;
+    const tables =
+      a?.expertTable && b?.expertTable ? ([sideOf(a.expertTable), sideOf(b.expertTable)] as const) : undefined;
     const differences =
       a && b
         ? [
@@ -133,7 +146,9 @@ export function compareConfigs(old: OpenConfig, next: OpenConfig): Change[] {
   const pairs = matched(old.deployments, next.deployments, ({ name }) => name ?? "");
   const changes = new Map<string, { change: Scoped; names: string[] }>();
   for (const [name, a, b] of pairs) {
-    for (const change of a && b ? compareDeployments(a, b, old, next) : [{ ...presence(`deployment ${name}`, a, b), roles: [] }]) {
+    for (const change of a && b
+      ? compareDeployments(a, b, old, next)
+      : [{ ...presence(`deployment ${name}`, a, b), roles: [] }]) {
       const id = JSON.stringify(change);
       const entry = changes.get(id) ?? { change, names: [] };
       changes.set(id, entry);
@@ -141,5 +156,8 @@ export function compareConfigs(old: OpenConfig, next: OpenConfig): Change[] {
     }
   }
   const common = pairs.filter(([, a, b]) => a && b).length;
-  return [...changes.values()].map(({ change, names }) => ({ ...change, deployments: names.length === common ? [] : names }));
+  return [...changes.values()].map(({ change, names }) => ({
+    ...change,
+    deployments: names.length === common ? [] : names,
+  }));
 }

@@ -55,7 +55,11 @@ export interface DeploymentFacts {
 }
 
 function shortName(name: string): string {
-  const kinds = [["tp", /tensor|^tp/], ["pp", /pipeline|^pp/], ["cp", /context|cp/]] as const;
+  const kinds = [
+    ["tp", /tensor|^tp/],
+    ["pp", /pipeline|^pp/],
+    ["cp", /context|cp/],
+  ] as const;
   return kinds.find(([, pattern]) => pattern.test(name))?.[0] ?? "dp";
 }
 
@@ -110,7 +114,9 @@ function describeSlots({ slots }: Placement): SlotFacts[] {
 }
 
 function totalOf(counts: readonly (number | null)[]): number | null {
-  return counts.length === 0 || counts.includes(null) ? null : counts.reduce<number>((sum, count) => sum + (count ?? 0), 0);
+  return counts.length === 0 || counts.includes(null)
+    ? null
+    : counts.reduce<number>((sum, count) => sum + (count ?? 0), 0);
 }
 
 export function describeDeployment(deployment: Deployment): DeploymentFacts {

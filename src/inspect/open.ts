@@ -26,7 +26,8 @@ export function openConfig(path: string, name: string, workspace: Workspace): Op
   };
   refuse(file.parsed);
   const dialect = workspace.dialectOf(file, true);
-  if (!dialect) throw new UsageError(`${name} is not a format that disagg-lint recognises; --dialect ID reads it as one`);
+  if (!dialect)
+    throw new UsageError(`${name} is not a format that disagg-lint recognises; --dialect ID reads it as one`);
   const deployments = workspace.deploymentsOf(file, dialect);
   for (const { included } of deployments) included.forEach(refuse);
   if (deployments.length === 0) throw new UsageError(`${name} is a ${dialect.id} file that deploys nothing`);

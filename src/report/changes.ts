@@ -18,7 +18,8 @@ export function changesText(changes: readonly Change[], allowed: number | undefi
     rows.push([printable(key), cellOf(old), "->", cellOf(next)]);
   }
   const limit = allowed === undefined ? "" : `; ${allowed} allowed`;
-  const verdict = changes.length === 0 ? "No effective setting differs." : `${countOf(changes.length, "change")}${limit}.`;
+  const verdict =
+    changes.length === 0 ? "No effective setting differs." : `${countOf(changes.length, "change")}${limit}.`;
   const blocks = [...groups].map(([title, rows]) => [palette.bold(printable(title)), ...tableLines(rows)].join("\n"));
   return `${[...blocks, verdict].join("\n\n")}\n`;
 }

@@ -69,3 +69,9 @@ export function closest(written: string, known: Iterable<string>): string | unde
   }
   return best?.name;
 }
+
+/** The end of a message about a wrong name: a hint, or nothing. */
+export function didYouMean(written: string, known: Iterable<string>): string {
+  const meant = closest(written, known);
+  return meant === undefined ? "" : `; did you mean ${meant}?`;
+}

@@ -1,0 +1,107 @@
+import { resolve } from "node:path";
+import { UsageError } from "../lint/errors.js";
+import { displayPath } from "../lint/result.js";
+import { suiteAround } from "../lint/suite.js";
+import type { Workspace } from "../lint/workspace.js";
+import { configAt, referencesToConfig, referencesToTest, type TestReferences } from "../model/suite/references.js";
+import { resolvePerfId } from "../model/suite/resolve.js";
+import { type PerfId, typedIdOf } from "../model/suite/test-id.js";
+import { didYouMean } from "../schema/spelling.js";
+import { positionAt } from "../yaml/position.js";
+import type { Span } from "../yaml/tree.js";
+import { asTested } from "./as-tested.js";
+import { type DeploymentFacts, describeDeployment } from "./describe.js";
+import { type OpenConfig, openConfig } from "./open.js";
+
+interface Line {
+  readonly file: string;
+  readonly line: number;
+}
+
+export interface TestFacts {
+  readonly id: string;
+  readonly lists: readonly (Line & { readonly name: string })[];
+  /** All the shards of a family, where the test's own cannot be told. */
+  readonly stages: readonly string[];
+  readonly waivers: readonly (Line & { readonly scope: string | null; readonly reason: string | null })[];
+}
+
+/** What `show` tells about a file or a test id. */
+export interface Subject {
+  readonly file: string;
+  readonly dialect: string;
+  /** Set for a test id. */
+  readonly mode: string | null;
+  readonly deployments: readonly DeploymentFacts[];
+  /** Null if no perf-sanity suite with test lists holds the file. */
+  readonly tests: readonly TestFacts[] | null;
+}
+
+function describeTest({ id, listings, stages, waivers }: TestReferences, cwd: string): TestFacts {
+  const lineOf = ({ source, start }: Span): Line => ({
+    file: displayPath(source.path, cwd),
+    line: positionAt(source, start).line,
+  });
+  return {
+    id,
+    lists: listings.map(({ list, test }) => ({ name: list.name, ...lineOf(test.at) })),
+    stages: stages.flatMap(({ names }) => names),
+    waivers: waivers.map(({ at, scope, reason }) => ({
+      ...lineOf(at),
+      scope: scope?.name ?? null,
+      reason: reason?.text ?? null,
+    })),
+  };
+}
+
+function subjectOf(
+  config: OpenConfig,
+  mode: string | null,
+  tests: readonly TestReferences[] | undefined,
+  cwd: string,
+): Subject {
+  return {
+    file: displayPath(config.path, cwd),
+    dialect: config.dialect,
+    mode,
+    deployments: config.deployments.map(describeDeployment),
+    tests: tests?.map((test) => describeTest(test, cwd)) ?? null,
+  };
+}
+
+function ofTest(perf: PerfId, workspace: Workspace): Subject {
+  const { cwd } = workspace.options;
+  const suite = suiteAround(cwd, workspace);
+  if (!suite)
+    throw new UsageError(
+      "there is no perf-sanity suite here; run show inside a TensorRT-LLM checkout, or name the file",
+    );
+  const test = resolvePerfId(suite, perf);
+  if (test.kind === "malformed") throw new UsageError(`the harness makes no test id like ${perf.param}`);
+  if (test.kind === "no-server") {
+    const { server = "" } = test.name;
+    const servers = test.config.deployments().flatMap(({ name }) => name ?? []);
+    throw new UsageError(`${test.config.stem}.yaml has no server ${server}${didYouMean(server, servers)}`);
+  }
+  if (test.kind !== "resolved") {
+    const { kind, stem } = test.name;
+    throw new UsageError(
+      `there is no ${kind} config ${stem}.yaml${didYouMean(stem, suite.configs(kind)?.keys() ?? [])}`,
+    );
+  }
+  const config = openConfig(test.config.path, displayPath(test.config.path, cwd), workspace);
+  const deployments = test.deployments.map((deployment) => asTested(deployment, test.mode));
+  return subjectOf({ ...config, deployments }, test.mode, suite.lists() && [referencesToTest(suite, test.id)], cwd);
+}
+
+/** `operand` is a path or, if there is no such file, a perf-sanity test id. */
+export function inspect(operand: string, workspace: Workspace): Subject {
+  const { cwd } = workspace.options;
+  const path = resolve(cwd, operand);
+  const perf = workspace.fs.kind(path) ? undefined : typedIdOf(operand);
+  if (perf) return ofTest(perf, workspace);
+  const config = openConfig(path, operand, workspace);
+  const suite = config.dialect.startsWith("perf-sanity") ? suiteAround(path, workspace) : undefined;
+  const member = suite?.lists() && configAt(suite, path);
+  return subjectOf(config, null, suite && member && referencesToConfig(suite, member), cwd);
+}

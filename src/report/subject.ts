@@ -1,0 +1,99 @@
+import type { DeploymentFacts, WorkerFacts, WorkloadFacts } from "../inspect/describe.js";
+import type { Subject, TestFacts } from "../inspect/subject.js";
+import { countOf } from "../rules/wording.js";
+import { ENGINE_TITLES, isEngine } from "../version/version.js";
+import { nodePicture } from "./node-picture.js";
+import { tableLines } from "./table.js";
+import { type Palette, printable } from "./text.js";
+
+const UNKNOWN = "?";
+
+const VERSION_SOURCES: Readonly<Record<string, string>> = {
+  "--target": "from --target",
+  identity: "from the file's identity",
+  settings: "from the settings' target",
+  checkout: "from the checkout's version.py",
+};
+
+function engineOf({ engine, version, versionFrom, image }: WorkerFacts): string {
+  const title = isEngine(engine) ? ENGINE_TITLES[engine] : engine;
+  if (version === null) return `${title}, version unknown${image ? ` (image ${image})` : ""}`;
+  return `${title} ${version}, ${VERSION_SOURCES[versionFrom ?? ""] ?? `from the image ${image ?? "that it names"}`}`;
+}
+
+function workerRow(worker: WorkerFacts): string[] {
+  const sizes = Object.entries(worker.parallelism ?? {}).filter(([name, size]) => size !== 1 || name === "tp");
+  const layout = sizes.map(([name, size]) => `${name}${size}`).join(" ") || UNKNOWN;
+  const { role, name, instances, attentionDp, gpus, nodes, capacity, transport } = worker;
+  return [
+    role === "aggregated" ? role : name,
+    instances,
+    `${layout}${attentionDp ? " attention-dp" : ""}`,
+    gpus,
+    nodes,
+    capacity,
+    transport,
+  ].map((cell) => printable(String(cell ?? UNKNOWN)));
+}
+
+function workloadOf({ name, inputLength, outputLength, concurrencies, requests }: WorkloadFacts): string {
+  const parts = [
+    inputLength !== null && `${inputLength} tokens in`,
+    outputLength !== null && `${outputLength} out`,
+    concurrencies && `concurrency ${concurrencies.join(" ")}`,
+    requests !== null && countOf(requests, "request"),
+  ];
+  return `${parts.filter(Boolean).join(", ") || UNKNOWN}${name ? ` (${name})` : ""}`;
+}
+
+function sizeOf({ gpus, allocatedGpus, nodes }: DeploymentFacts): string {
+  if (gpus === null) return nodes === null ? UNKNOWN : countOf(nodes, "node");
+  const idle = allocatedGpus !== null && allocatedGpus !== gpus ? ` (${allocatedGpus} allocated)` : "";
+  return `${countOf(gpus, "GPU")}${idle}${nodes === null ? "" : ` on ${countOf(nodes, "node")}`}`;
+}
+
+const LAYOUTS: Readonly<Record<DeploymentFacts["layout"], string>> = {
+  disaggregated: "disaggregated",
+  aggregated: "aggregated: one server does prefill and decode, with no transceiver",
+  unknown: "one worker, with no known peer",
+};
+
+function deploymentBlocks(deployment: DeploymentFacts, palette: Palette): string[] {
+  const { name, layout, workers, workloads } = deployment;
+  const facts = [
+    ["Layout", LAYOUTS[layout]],
+    ...[...new Set(workers.map(engineOf))].map((engine) => ["Engine", engine]),
+    ["Size", sizeOf(deployment)],
+    ...workloads.map((workload) => ["Load", workloadOf(workload)]),
+  ];
+  const header = ["role", "instances", "parallelism", "GPUs each", "nodes each", "capacity each", "transport"];
+  const [heading = "", ...rows] = tableLines([header, ...workers.map(workerRow)]);
+  return [
+    [...(name === null ? [] : [palette.bold(printable(name))]), ...tableLines(facts.map((row) => row.map(printable)))],
+    rows.length > 0 ? [palette.dim(heading), ...rows] : [],
+    nodePicture(deployment),
+  ].flatMap((lines) => (lines.length > 0 ? lines.join("\n") : []));
+}
+
+function testBlock({ id, lists, stages, waivers }: TestFacts, palette: Palette): string {
+  const rows = [
+    ...(lists.length > 0 ? lists.map(({ file, line }) => ["list", `${file}:${line}`]) : [["list", "none"]]),
+    ...stages.map((stage) => ["stage", stage]),
+    ...waivers.map(({ file, line, scope, reason }) => [
+      "waived",
+      `${file}:${line}${scope ? ` on ${scope}` : ""}${reason ? ` (${reason})` : ""}`,
+    ]),
+  ];
+  return [palette.bold(printable(id)), ...tableLines(rows.map((row) => row.map(printable)))].join("\n");
+}
+
+export function subjectText({ file, dialect, mode, deployments, tests }: Subject, palette: Palette): string {
+  const blocks = [
+    `${palette.bold(printable(file))} (${dialect}${mode && mode !== "aggregated" ? `, run as ${mode}` : ""})`,
+    ...deployments.flatMap((deployment) => deploymentBlocks(deployment, palette)),
+    ...(tests?.length === 0
+      ? ["No test list or waiver names it."]
+      : (tests?.map((test) => testBlock(test, palette)) ?? [])),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}
