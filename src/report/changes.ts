@@ -1,12 +1,12 @@
 import type { Change } from "../inspect/compare.js";
 import type { Value } from "../inspect/compare-trees.js";
-import { countOf, listOf, show } from "../rules/wording.js";
+import { countOf, listOf, showWhole } from "../rules/wording.js";
 import { tableLines } from "./table.js";
 import { type Palette, printable } from "./text.js";
 
 function cellOf({ value, isWritten }: Value): string {
-  if (isWritten) return printable(show(value));
-  return value === undefined || value === null ? "(not set)" : `${printable(show(value))} (default)`;
+  if (isWritten) return printable(showWhole(value));
+  return value === undefined || value === null ? "(not set)" : `${printable(showWhole(value))} (default)`;
 }
 
 export function changesText(changes: readonly Change[], allowed: number | undefined, palette: Palette): string {

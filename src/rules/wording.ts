@@ -5,9 +5,13 @@ const LONGEST_VALUE = 80;
 
 /** A value as a message shows it. Text is bare if it is one word. */
 export function show(value: Plain | undefined): string {
-  const isWord = typeof value === "string" && /^[\w./:@+-]+$/.test(value);
-  const text = isWord || typeof value === "number" ? String(value) : (JSON.stringify(value) ?? "unknown");
+  const text = showWhole(value);
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}...` : text;
+}
+
+export function showWhole(value: Plain | undefined): string {
+  const isWord = typeof value === "string" && /^[\w./:@+-]+$/.test(value);
+  return isWord || typeof value === "number" ? String(value) : (JSON.stringify(value) ?? "unknown");
 }
 
 /** "32", or "32 (the default)". */

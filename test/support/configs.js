@@ -81,3 +81,38 @@ export function recipeFile(engine, roles, changes = {}) {
   };
   return yaml(merge(base, changes));
 }
+
+/** A ConfigMap with both engine files, and the DynamoGraphDeployment that mounts it. */
+export function dynamoFile(sides) {
+  const data = workerFiles(sides);
+  const service = (role) => ({
+    componentType: "worker",
+    subComponentType: role,
+    resources: { limits: { gpu: "4" } },
+    extraPodSpec: {
+      volumes: [{ name: "engine", configMap: { name: "engine" } }],
+      mainContainer: {
+        image: "demo-image",
+        command: ["python3", "-m", "dynamo.trtllm"],
+        args: ["--model", "demo", "--disaggregation-mode", role, "--extra-engine-args", `/engine/${role}.yaml`],
+        volumeMounts: [{ name: "engine", mountPath: "/engine" }],
+      },
+    },
+  });
+  const spec = { backendFramework: "trtllm", services: { Prefill: service("prefill"), Decode: service("decode") } };
+  return [
+    { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "engine" }, data },
+    { apiVersion: "nvidia.com/v1alpha1", kind: "DynamoGraphDeployment", metadata: { name: "demo" }, spec },
+  ]
+    .map(yaml)
+    .join("---\n");
+}
+
+/** The same TensorRT-LLM pair in each format that holds one, as texts by path. */
+export const PAIR_FORMATS = {
+  "trtllm-worker": workerFiles,
+  "trtllm-serve": (sides) => ({ "config.yaml": serveFile(sides) }),
+  "perf-sanity": (sides) => ({ "config.yaml": perfSanityFile(sides) }),
+  "srt-slurm": (sides) => ({ "config.yaml": recipeFile("trtllm", workers(sides)) }),
+  dynamo: (sides) => ({ "config.yaml": dynamoFile(sides) }),
+};
