@@ -1,10 +1,44 @@
 import type { YamlFile } from "../model/deployment.js";
 
-/** Helm's and Jinja's marks, outside comments. `${{ }}` is a CI expression, which is valid YAML. */
-const TEMPLATE_MARK = /^[^#\n]*?(?:(?<!\$)\{\{|\{%)|^[ \t]*\{#/m;
+/** An expression, a statement or a comment. `${{ }}` is a CI expression, and `{{"` is JSON with a brace too many. */
+const MARK = /(?<!\$)\{\{-?\s*(?:[\w.$(]|\/\*|$)|\{%[-+]?\s*[a-z]|^\s*\{#/;
+/** Helm's own objects and helpers, which no rendered file has. */
+const HELM_MARK = /\{\{[^{}]{0,200}?(?:(?<!\w)\.(?:Values|Release|Chart|Files)\b|\binclude ")/;
+const STATEMENT = /\{%[-+]?\s*(?:if|for|include|set)\s|\{\{-?\s*(?:if|range|with)\s/;
+const JINJA_STATEMENT = /^\s*\{%[-+]?\s*(?:if|for|include|set)\s/;
+const BLOCK_HEADER = /(?:^|[\s:])[|>][-+\d]{0,2}\s*$/;
+/** A header of YAML in a ConfigMap. */
+const YAML_HEADER = /\.ya?ml["']?:/;
+const QUOTED_OR_COMMENT = /(?<!\w)(?:"(?:[^"\\]|\\.){0,2000}"|'[^']{0,2000}')|(?:^|\s)#.*/g;
 
-/** Whether a file does not parse because it has yet to be rendered. */
-export function isUnrenderedTemplate({ source, parsed }: YamlFile): boolean {
-  if (parsed.problem?.kind !== "syntax") return false;
-  return TEMPLATE_MARK.test(source.text.replace(/"[^"\n]*"|'[^'\n]*'/g, ""));
+/** The lines without comments and with empty strings, each with the header of the block scalar that it is in. */
+function* linesOf(text: string): Generator<{ code: string; header: string | undefined }> {
+  let block: { header: string; indent: number } | undefined;
+  for (const line of text.split(/\r?\n/)) {
+    const indent = line.search(/\S/);
+    if (indent < 0) continue;
+    if (block && indent <= block.indent) block = undefined;
+    const code = line.replace(QUOTED_OR_COMMENT, (found) => (/^["']/.test(found) ? '""' : ""));
+    yield { code, header: block?.header };
+    if (!block && BLOCK_HEADER.test(code.trimEnd().slice(-8))) block = { header: line, indent };
+  }
+}
+
+/**
+ * Whether a file has yet to be rendered by Helm or Jinja. In one that parses, a lone `{{ value }}` is only a hole.
+ * A block scalar may hold another program's template, such as a chat template, so only sure marks count there.
+ */
+export function isUnrenderedTemplate({ source: { text }, parsed: { problem } }: YamlFile): boolean {
+  if (problem?.kind === "limit" || !/\{[{%#]/.test(text)) return false;
+  for (const { code, header } of linesOf(text)) {
+    if (HELM_MARK.test(code)) return true;
+    if (
+      header === undefined
+        ? (problem ? MARK : STATEMENT).test(code)
+        : YAML_HEADER.test(header) && JINJA_STATEMENT.test(code)
+    ) {
+      return true;
+    }
+  }
+  return false;
 }

@@ -32,7 +32,10 @@ export function readArguments(words: readonly Text[], arityOf: Arity): Arguments
     const awaitsValue = taker?.values.length === 0 && (taker.arity === "one" || taker.arity === "many");
     const hasBlank = after !== "" && after !== "=";
     if (name === undefined || (hasBlank && (awaitsValue || dashes === "-"))) {
-      const isTaken = awaitsValue || (taker !== undefined && taker.arity !== "none" && taker.arity !== "one");
+      // A switch keeps a `true` or `false` that follows it, for a rule to report.
+      const isSwitchWord = taker?.arity === "none" && taker.values.length === 0 && /^(true|false)$/i.test(word.text);
+      const takesMore = taker !== undefined && (taker.arity === "many" || taker.arity === undefined);
+      const isTaken = awaitsValue || isSwitchWord || takesMore;
       if (isTaken) taker?.values.push(word);
       // A word that no flag takes makes argparse exit, unless a template or a variable puts flags there.
       if (!awaitsValue && (!isTaken || isUnknown(word))) isOpen = true;

@@ -1,4 +1,4 @@
-import { effectiveFlags, type Flag, resolveFlag } from "../../model/flags.js";
+import { effectiveFlags, type Flag, resolveFlag, takesFlagsFromFile } from "../../model/flags.js";
 import { type Shape, workerShape } from "../../schema/shape.js";
 import type { Node } from "../../yaml/tree.js";
 import { type Argument, commandMap, entryFor, numberIn, readArguments, switchValue, typed } from "./arguments.js";
@@ -6,15 +6,13 @@ import type { Launch } from "./command.js";
 import type { EngineSettings } from "./engine-settings.js";
 import { nodeOf, type Text } from "./shell/text.js";
 
-/** With one of these, more flags come from a file. */
-const FLAG_FILES = ["config", "disagg-config", "engine-config-json"];
 /** The operator adds these to a worker of several pods. */
 const MULTINODE_FLAG =
   /^(nnodes|node-rank|dist-init-addr|master-(addr|port)|headless|distributed-executor-backend|data-parallel-(?!size$).*)$/;
 
 function flagShape(name: string, shape: Shape): Shape | undefined {
-  const resolved = name.includes(".") ? undefined : resolveFlag(name, shape).name;
-  return resolved === undefined ? undefined : shape.property(resolved);
+  const flag = resolveFlag(name, shape);
+  return flag.field === undefined ? flag.shape : undefined;
 }
 
 function arityOf(shape: Shape | undefined): "none" | "one" | "many" | undefined {
@@ -47,7 +45,7 @@ export function flagSettings(launch: Launch, isMultinode: boolean): EngineSettin
     }),
   );
   const root = effectiveFlags(commandMap(nodeOf(launch.module), new Map()), flags);
-  const hasMore = isOpen || FLAG_FILES.some((name) => root.entries.has(name));
+  const hasMore = isOpen || takesFlagsFromFile(flags);
   const variableFor = (name: string): string => `DYN_${launch.engine}_${name}`.replaceAll("-", "_").toUpperCase();
   const mayComeFromVariable = (name: string): boolean =>
     launch.variables.has(variableFor(name)) ||

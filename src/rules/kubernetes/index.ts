@@ -1,3 +1,25 @@
 import type { RuleFamily } from "../rule.js";
+import { backendFramework } from "./backend-framework.js";
+import { connectorFlag } from "./connector-flag.js";
+import { containerCommand } from "./container-command.js";
+import { engineFilePath } from "./engine-file-path.js";
+import { engineOverride } from "./engine-override.js";
+import { overriddenFlag } from "./overridden-flag.js";
+import { prefillWithoutDecode } from "./prefill-without-decode.js";
+import { serviceRole } from "./service-role.js";
+import { undefinedVolume } from "./undefined-volume.js";
 
-export const kubernetesRules: RuleFamily = { title: "Dynamo on Kubernetes", rules: [] };
+export const kubernetesRules: RuleFamily = {
+  title: "Dynamo on Kubernetes",
+  rules: [
+    serviceRole,
+    prefillWithoutDecode,
+    backendFramework,
+    containerCommand,
+    connectorFlag,
+    engineFilePath,
+    undefinedVolume,
+    overriddenFlag,
+    engineOverride,
+  ],
+};

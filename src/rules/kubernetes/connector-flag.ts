@@ -1,0 +1,38 @@
+import { rankOf } from "../../version/version.js";
+import type { Rule } from "../rule.js";
+import { onComponents } from "./components.js";
+import { manifestExample } from "./manifest-example.js";
+
+const REMOVED_IN = "1.0.0";
+
+function example(flags: string): string {
+  return manifestExample({ image: "ai-dynamo/vllm-runtime:1.0.0", workers: [{ command: `dynamo.vllm ${flags}` }] });
+}
+
+export const connectorFlag: Rule = {
+  id: "connector-flag",
+  severity: "error",
+  summary: "`dynamo.vllm` is given `--connector`, which Dynamo 1.0 refuses",
+  explanation: `
+    From Dynamo 1.0 a vLLM worker names its connector in vLLM's own \`--kv-transfer-config\`, and stops at the older
+    flag. It is info if the image does not tell Dynamo's version. In a recipe, srt-slurm reads the key itself.`,
+  evidence: ["Dynamo `components/src/dynamo/vllm/args.py`, `_reject_connector_flag` (1.0.0)"],
+  example: {
+    get bad() {
+      return example("--connector nixl");
+    },
+    get good() {
+      return example(`--kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_both"}'`);
+    },
+  },
+  ...onComponents(({ worker, dynamoVersion }) => {
+    const flag = worker?.engine === "vllm" ? worker.flags.find(({ name }) => name === "connector") : undefined;
+    if (!flag || (dynamoVersion && rankOf(dynamoVersion) < rankOf(REMOVED_IN))) return undefined;
+    return {
+      at: flag.entry,
+      severity: dynamoVersion ? "error" : "info",
+      message: `dynamo.vllm no longer takes --connector ${dynamoVersion ? `on Dynamo ${dynamoVersion}` : `from Dynamo ${REMOVED_IN}`}`,
+      help: `The worker exits at start-up. Name the connector in --kv-transfer-config, as in '{"kv_connector":"NixlConnector","kv_role":"kv_both"}', or drop the flag if there is none.`,
+    };
+  }),
+};
