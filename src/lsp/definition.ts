@@ -1,5 +1,6 @@
 import { definitionAt } from "../lint/suite.js";
 import type { Workspace } from "../lint/workspace.js";
+import type { Deployment } from "../model/deployment.js";
 import type { Span } from "../yaml/tree.js";
 import { peerSettings } from "./peers.js";
 import { siteInText } from "./repair.js";
@@ -7,11 +8,21 @@ import { isSettingsFile } from "./settings-faults.js";
 import { isAt } from "./site.js";
 import type { OpenFile } from "./snapshot.js";
 
+/** Each path in a deployment that names something we can see, and where that is. */
+function linksOf({ references, kubernetes }: Deployment): { from: Span; to: Span }[] {
+  const files = references
+    .filter(({ exists }) => exists)
+    .map(({ at, path }) => ({ from: at, to: { source: { path, text: "" }, start: 0, end: 0 } }));
+  const configMapEntries = (kubernetes?.components ?? []).flatMap(({ engineFile }) =>
+    engineFile?.kind === "found" ? [{ from: engineFile.at, to: engineFile.entry.key }] : [],
+  );
+  return [...files, ...configMapEntries];
+}
+
 function referencedFile({ path }: OpenFile, offset: number, workspace: Workspace): Span | undefined {
   const file = workspace.load(path);
-  const references = "source" in file ? workspace.deploymentsOf(file).flatMap((unit) => unit.references) : [];
-  const reference = references.find(({ at, exists }) => exists && isAt(at, { path, offset }));
-  return reference && { source: { path: reference.path, text: "" }, start: 0, end: 0 };
+  const links = "source" in file ? workspace.deploymentsOf(file).flatMap(linksOf) : [];
+  return links.find(({ from }) => isAt(from, { path, offset }))?.to;
 }
 
 /** Where the cursor leads: to the file that a path or a test id names, or to the same key on the other worker. */

@@ -1,4 +1,6 @@
 import type { Dialect } from "../dialects/dialect.js";
+import { engineFilesIn, parseEngineFile } from "../dialects/dynamo/engine-files.js";
+import { GRAPH_KIND } from "../dialects/dynamo/objects.js";
 import { DIALECTS } from "../dialects/index.js";
 import { roleInName } from "../dialects/pairing.js";
 import type { Workspace } from "../lint/workspace.js";
@@ -25,13 +27,18 @@ function recipeRoots(root: Node): Root[] {
 
 /** The written trees and their schemas, for keys that no job of the model holds. */
 export function formatRoots({ source, parsed }: YamlFile, dialect: Dialect | undefined): Root[] {
-  return parsed.documents.flatMap((root) => {
+  const embedded = dialect?.id === "dynamo" ? engineFilesIn(parsed).map(parseEngineFile) : [];
+  const ofWorkers = embedded
+    .flatMap((file) => file?.documents ?? [])
+    .map((root) => ({ root, shape: workerShape("trtllm") }));
+  const ofFormat = parsed.documents.flatMap((root) => {
     if (isSettingsFile(source.path)) return [{ root, shape: settingsShape() }];
     if (!dialect?.isYaml) return [];
     if (dialect.id === "srt-slurm") return recipeRoots(root);
-    if (dialect.id === "dynamo" && scalarAt(root, "kind")?.text !== "DynamoGraphDeployment") return [];
+    if (dialect.id === "dynamo" && scalarAt(root, "kind")?.text !== GRAPH_KIND) return [];
     return [{ root, shape: shapeOf(dialect.id) }];
   });
+  return [...ofWorkers, ...ofFormat];
 }
 
 /** A new `decode.yaml` has too few keys to be recognised, but its name tells what it will be. */

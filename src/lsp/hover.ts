@@ -33,8 +33,9 @@ function peerValue(site: Site, setting: Setting): string {
 function aboutKey(site: Site): string | undefined {
   const { shape, path, release, node, deployment } = site;
   const peers = peerSettings(site).filter(({ setting }) => shape || setting.entry);
-  const isLongText = node.kind === "scalar" && (node.style === "literal" || node.style === "folded");
-  if (isLongText || (!shape && peers.length === 0)) return undefined;
+  // The key of a script, or of a list of arguments, says nothing about the word under the cursor.
+  const isFreeText = node.kind === "scalar" && (/literal|folded/.test(node.style) || typeof node.slot === "number");
+  if (isFreeText || (!shape && peers.length === 0)) return undefined;
   const type = shape ? typeOf(shape) : "";
   const job = deployment?.recipe && deployment.name ? ` in ${code(deployment.name)}` : "";
   return [
