@@ -7,16 +7,18 @@ import { type Entry, entryOf, type Node } from "../../yaml/tree.js";
 
 const SERVED_NAME = "served-model-name";
 const COMMON = [SERVED_NAME, "disaggregation-mode", "request-plane", "kv-events-config", "host", "port"];
-const MULTI_NODE = ["nnodes", "node-rank"];
 
-/** What the launcher passes itself, so that a recipe's silence tells nothing. A recipe's own value comes later. */
+/**
+ * What the launcher passes itself, so that a recipe's silence tells nothing. A recipe's own value comes later, and
+ * wins. The `nnodes` that it passes is the worker's `nodes`.
+ */
 export const ADDED_FLAGS: Readonly<Record<Exclude<Engine, "trtllm">, readonly string[]>> = {
-  sglang: [...COMMON, ...MULTI_NODE, "model-path", "nccl-port", "disaggregation-bootstrap-port", "dist-init-addr"],
-  vllm: [...COMMON, ...MULTI_NODE, "model", "device-ids", "master-addr", "headless", "data-parallel-rpc-port"],
+  sglang: [...COMMON, "node-rank", "model-path", "nccl-port", "disaggregation-bootstrap-port", "dist-init-addr"],
+  vllm: [...COMMON, "node-rank", "model", "device-ids", "master-addr", "headless", "data-parallel-rpc-port"],
 };
 
 const PER_NODE_FLAGS = ["data-parallel-size-local", "data-parallel-start-rank", "data-parallel-hybrid-lb"];
-const DIRECT_SERVER_FLAGS = ["host", "port", "headless", "master-addr", ...MULTI_NODE];
+const DIRECT_SERVER_FLAGS = ["host", "port", "headless", "master-addr", "nnodes", "node-rank"];
 
 /** The launcher knows a flag by its full name, with hyphens or with underscores, and by no alias. */
 function entryNamed(config: Node | undefined, name: string): Entry | undefined {
@@ -33,9 +35,8 @@ function isDataParallel(config: Node): boolean {
 }
 
 function reasonsFor(engine: Engine, config: Node, launch: Options): Map<string, DroppedFlag["reason"]> {
-  const reasons = new Map<string, DroppedFlag["reason"]>([[SERVED_NAME, "name"]]);
-  if (engine === "sglang") return reasons.set("model-path", "model").set("nccl-port", "port");
-  reasons.set("model", "model");
+  const reasons = new Map<string, DroppedFlag["reason"]>();
+  if (engine === "sglang") return reasons.set(SERVED_NAME, "name").set("model-path", "model").set("nccl-port", "port");
   const frontend = launch.text("frontend.type")?.value;
   if (frontend === "vllm") for (const name of DIRECT_SERVER_FLAGS) reasons.set(name, "direct-server");
   if (frontend === "dynamo" && isDataParallel(config)) {

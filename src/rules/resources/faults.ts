@@ -1,0 +1,59 @@
+// What is wrong with a job's GPUs and nodes. One wrong number upsets several sums, so the rules share one verdict.
+import type { Deployment } from "../../model/deployment.js";
+import { type Parallelism, parallelismOf } from "../../model/engines/profile.js";
+import type { Demand, NodePool } from "../../model/recipe.js";
+import type { Known } from "../../model/setting.js";
+import type { Worker } from "../../model/worker.js";
+
+export interface RankFault {
+  /** `idle` runs. The others do not: too few GPUs, a rank for every GPU under MPI, or the launcher's own check. */
+  readonly kind: "too-few" | "mpi" | "data-parallel" | "idle";
+  readonly gpus: Known<number>;
+  readonly sizes: Parallelism;
+}
+
+export interface PlacementFault {
+  readonly kind: "uneven" | "overflow" | "overlap";
+  readonly pool: NodePool;
+  readonly demand: Demand;
+}
+
+function kindOfSurplus(worker: Worker, sizes: Parallelism, { recipe, kubernetes }: Deployment): RankFault["kind"] {
+  const usesMpi = recipe !== undefined || (kubernetes !== undefined && (worker.nodes ?? 1) > 1);
+  if (worker.engine === "trtllm" && usesMpi) return "mpi";
+  const isSplitByLauncher = worker.engine === "vllm" && recipe?.frontend?.value === "dynamo";
+  return isSplitByLauncher && (sizes.batchGroups ?? 1) > 1 ? "data-parallel" : "idle";
+}
+
+export function rankFaultOf(worker: Worker, deployment: Deployment): RankFault | undefined {
+  const { gpus } = worker;
+  // A recipe's role without settings has a finding of its own.
+  if (!gpus || (deployment.recipe ? !worker.options.map : gpus.value < 1)) return undefined;
+  const sizes = parallelismOf(worker);
+  if (!sizes || sizes.world < 1 || sizes.world === gpus.value) return undefined;
+  return { kind: sizes.world > gpus.value ? "too-few" : kindOfSurplus(worker, sizes, deployment), gpus, sizes };
+}
+
+/** Whether the role's GPU count is in doubt, and with it the nodes that follow from the count. */
+export function hasWrongGpuCount({ role }: Demand, deployment: Deployment): boolean {
+  const worker = deployment.workers.find((each) => each.role === role.role);
+  const kind = worker && rankFaultOf(worker, deployment)?.kind;
+  return kind !== undefined && kind !== "idle";
+}
+
+function faultsIn(pool: NodePool): PlacementFault[] {
+  const { demands, gpusPerNode, used, held } = pool;
+  const uneven = demands.filter(({ gpus }) => gpus.value > gpusPerNode.value && gpus.value % gpusPerNode.value !== 0);
+  if (uneven.length > 0) return uneven.map((demand) => ({ kind: "uneven", pool, demand }));
+  const last = demands.at(-1);
+  if (!last || (used <= held && !pool.sharesGpus)) return [];
+  if (used <= held) return [{ kind: "overlap", pool, demand: last }];
+  const short = demands.find(({ role, nodesAlone }) => nodesAlone > (role.nodes?.value ?? 0));
+  return [{ kind: "overflow", pool, demand: short ?? last }];
+}
+
+export function placementFaultsOf(deployment: Deployment): PlacementFault[] {
+  return (deployment.recipe?.pools ?? [])
+    .flatMap(faultsIn)
+    .filter(({ pool }) => !pool.demands.some((demand) => hasWrongGpuCount(demand, deployment)));
+}

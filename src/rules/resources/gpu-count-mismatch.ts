@@ -1,0 +1,48 @@
+import { exampleRecipe } from "../recipe/example.js";
+import type { Rule } from "../rule.js";
+import { rankFaultOf } from "./faults.js";
+import { describeRanks } from "./wording.js";
+
+const CONSEQUENCES = {
+  "too-few": "Each rank needs a GPU of its own, so the worker fails at start-up.",
+  mpi: "The launcher starts one MPI rank for each GPU, and TensorRT-LLM stops unless the parallel sizes add up to them.",
+  "data-parallel": "srt-slurm splits the GPUs among the data-parallel ranks, and stops the job if any are left over.",
+};
+
+export const gpuCountMismatch: Rule = {
+  id: "gpu-count-mismatch",
+  severity: "error",
+  summary: "A worker's parallel sizes do not fit the GPUs that it is given",
+  explanation: `
+    The launcher hands out GPUs by its own keys, and never looks at the engine's parallel sizes. A worker has
+    tp x pp x cp ranks in TensorRT-LLM, and tp x pp x dp in vLLM and SGLang. SGLang's DP attention splits the tensor
+    ranks and adds none.
+
+    More ranks than GPUs always fail. Fewer fail too where MPI starts a rank on every GPU (TensorRT-LLM under
+    srt-slurm, or across nodes under Dynamo), and where srt-slurm lays out vLLM's data-parallel ranks. Otherwise
+    \`idle-gpus\` reports them.
+
+    In a recipe, a worker gets \`gpus_per_ROLE\`, or else an even share of its role's nodes. Later releases of
+    srt-slurm skip the points of a vLLM sweep that do not fit, so under \`schema: 2\` those are warnings.`,
+  evidence: [
+    "srt-slurm `core/schema.py`, `ResourceConfig`; `cli/mixins/worker_stage.py`, `start_endpoint_worker` (v1.0.68)",
+    "srt-slurm `backends/vllm.py`, `_dp_per_node_endpoints_to_processes` (v1.0.68)",
+    "Dynamo `deploy/operator/internal/dynamo/backend_trtllm.go`",
+    "SemiAnalysisAI/InferenceX@c14d06dd75a8: 4 GPUs for a decode worker with tp 8",
+  ],
+  get example() {
+    return { bad: exampleRecipe({ decode: "tp-size: 8" }), good: exampleRecipe() };
+  },
+
+  worker(worker, { deployment, report }) {
+    const fault = rankFaultOf(worker, deployment);
+    if (!fault || fault.kind === "idle") return;
+    const { recipe } = deployment;
+    const mayBeSkipped = recipe?.isSwept && recipe.schema === 2 && worker.engine === "vllm";
+    report({
+      ...describeRanks(worker, fault, deployment),
+      severity: mayBeSkipped ? "warning" : undefined,
+      help: `${CONSEQUENCES[fault.kind]} Give each worker ${fault.sizes.world}, or change the parallel sizes.`,
+    });
+  },
+};

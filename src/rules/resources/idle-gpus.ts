@@ -1,0 +1,37 @@
+import { exampleRecipe } from "../recipe/example.js";
+import type { Rule } from "../rule.js";
+import { countOf } from "../wording.js";
+import { placementFaultsOf, rankFaultOf } from "./faults.js";
+import { describeRanks } from "./wording.js";
+
+export const idleGpus: Rule = {
+  id: "idle-gpus",
+  severity: "warning",
+  summary: "A worker is given more GPUs than it has ranks",
+  explanation: `
+    The worker runs, and the GPUs beyond its ranks do nothing. They are still paid for, and a recipe's results count
+    them, which lowers the throughput per GPU.
+
+    Free GPUs on a partly used node belong to no worker, and are not reported. Neither are perf-sanity files, whose
+    launcher gives each server as many GPUs as it has ranks.`,
+  evidence: [
+    "srt-slurm `core/schema.py`, `ResourceConfig`; `benchmarks/sa_bench.py`, `build_command` (v1.0.68)",
+    "Dynamo `deploy/operator/internal/dynamo/graph.go`",
+  ],
+  get example() {
+    return { bad: exampleRecipe({ prefill: "tp-size: 2" }), good: exampleRecipe() };
+  },
+
+  worker(worker, { deployment, report }) {
+    const fault = rankFaultOf(worker, deployment);
+    if (fault?.kind !== "idle") return;
+    if (placementFaultsOf(deployment).some(({ demand }) => demand.role.role === worker.role)) return;
+    const { message, ...places } = describeRanks(worker, fault, deployment);
+    const idle = fault.gpus.value - fault.sizes.world;
+    report({
+      ...places,
+      message: `${message}, which leaves ${idle} idle`,
+      help: `The job holds GPUs that do nothing. Give each worker ${countOf(fault.sizes.world, "GPU")}, or raise the parallel sizes.`,
+    });
+  },
+};
