@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { STAGE_FILE_NAMES, WAIVES_NAME } from "../dialects/suite/index.js";
+import { STAGES_NAME, WAIVES_NAME } from "../dialects/suite/index.js";
 import type { DialectId } from "../model/deployment.js";
 import { groupBy, oncePer } from "../model/suite/collections.js";
 import type { Suite } from "../model/suite/suite.js";
@@ -14,7 +14,7 @@ import type { Workspace } from "./workspace.js";
 
 const suitesOf = oncePer((_: Workspace) => new Map<string, Suite>());
 
-function suiteAt(layout: Layout, workspace: Workspace): Suite {
+export function suiteAt(layout: Layout, workspace: Workspace): Suite {
   const suites = suitesOf(workspace);
   const key = JSON.stringify(layout);
   const suite = suites.get(key) ?? loadSuite(layout, workspace);
@@ -36,7 +36,7 @@ export function definitionAt(path: string, offset: number, workspace: Workspace)
 
 /** Whether a folder walk should look at a file that is not YAML. */
 export function isSuiteFileName(name: string): boolean {
-  return name === WAIVES_NAME || STAGE_FILE_NAMES.includes(name);
+  return WAIVES_NAME.test(name) || STAGES_NAME.test(name);
 }
 
 const SUITE_FORMATS: readonly DialectId[] = ["perf-sanity", "perf-sanity-aggregated", "test-db", "waives", "stages"];

@@ -1,12 +1,13 @@
 import { basename, dirname } from "node:path";
-import { deploymentOf, type YamlFile } from "../../model/deployment.js";
+import { deploymentOf } from "../../model/deployment.js";
 import { Options } from "../../model/options.js";
 import { shapeOf } from "../../schema/shape.js";
 import { child, itemsAt, type Source } from "../../yaml/tree.js";
 import type { Dialect } from "../dialect.js";
 
-export const WAIVES_NAME = "waives.txt";
-export const STAGE_FILE_NAMES = ["L0_Test.groovy", "test_stage_configs.json"];
+export const WAIVES_NAME = /waive.*\.txt$/;
+/** The files in which a folder walk looks for stages. */
+export const STAGES_NAME = /\.groovy$|stage.*\.json$/;
 
 function isInTestDb({ path }: Source): boolean {
   return basename(dirname(path)) === "test-db" && path.endsWith(".yml");
@@ -39,19 +40,20 @@ const testDb: Dialect = {
 };
 
 /** A format that only the suite's readers look into. */
-function textDialect(id: "waives" | "stages", names: readonly string[]): Dialect {
-  const isNamed = ({ path }: YamlFile["source"]): boolean => names.includes(basename(path));
-  return {
-    id,
-    isYaml: false,
-    recognises: ({ source }) => isNamed(source),
-    resembles: (_, source) => isNamed(source),
-    lift: () => [],
-  };
+function textDialect(id: "waives" | "stages", isOurs: (name: string, text: string) => boolean): Dialect {
+  const holds = ({ path, text }: Source): boolean => isOurs(basename(path), text);
+  return { id, isYaml: false, recognises: ({ source }) => holds(source), resembles: (_, source) => holds(source), lift: () => [] };
+}
+
+/** Upstream's own names count whatever they hold, so that a file without stages is not passed over. */
+function isStageFile(name: string, text: string): boolean {
+  if (name === "L0_Test.groovy" || name === "test_stage_configs.json") return true;
+  if (name.endsWith(".json")) return text.includes('"testDB"') && text.includes('"configs"');
+  return name.endsWith(".groovy") && /buildStageConfigs\(\s*["']|PerfSanity[\w-]{0,200}["'] ?: ?\[/.test(text);
 }
 
 export const SUITE_DIALECTS: readonly Dialect[] = [
-  textDialect("waives", [WAIVES_NAME]),
-  textDialect("stages", STAGE_FILE_NAMES),
+  textDialect("waives", (name, text) => name === "waives.txt" || (WAIVES_NAME.test(name) && text.includes(".py"))),
+  textDialect("stages", isStageFile),
   testDb,
 ];

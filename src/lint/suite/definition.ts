@@ -21,6 +21,6 @@ export function definitionIn(suite: Suite, path: string, offset: number): Span |
     .stageFiles()
     ?.flatMap(({ definitions }) => definitions)
     .find(({ listAt }) => isHere(listAt));
-  const list = stage && suite.lists()?.get(stage.list)?.();
+  const list = stage && suite.lists()?.get(stage.list)?.read();
   return list && spanOf(list.contexts[0]?.key ?? startOf(list.source));
 }

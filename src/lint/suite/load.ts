@@ -70,7 +70,7 @@ export function loadSuite(layout: Layout, workspace: Workspace): Suite {
         const found = source();
         return found ? listFrom(found) : { ...listFrom({ path, text: "" }), isReadable: false };
       });
-      return { name: parsePath(path).name, source, list };
+      return { path, source, read: list };
     }),
   );
 
@@ -84,12 +84,12 @@ export function loadSuite(layout: Layout, workspace: Workspace): Suite {
     configs: (kind) => configs[kind](),
     lists: once(() => {
       const files = listFiles();
-      return files && new Map(files.map(({ name, list }) => [name, list]));
+      return files && new Map(files.map((file) => [parsePath(file.path).name, file]));
     }),
     perfLists: once(() =>
       listFiles()
         ?.filter(({ source }) => source()?.text.includes(HARNESS) ?? true)
-        .map(({ list }) => list()),
+        .map(({ read }) => read()),
     ),
     qaIds: once(() => {
       const paths = filesIn(layout.qaLists, /\.(?:txt|ya?ml)$/);

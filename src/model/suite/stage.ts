@@ -30,7 +30,7 @@ export function gpusOf({ name, first }: StageFamily): number {
 }
 
 export function isPerfStage({ name }: StageFamily): boolean {
-  return name.includes("PerfSanity");
+  return /Perf-?Sanity/.test(name);
 }
 
 export function isDisaggregatedStage({ name }: StageFamily): boolean {

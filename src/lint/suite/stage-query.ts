@@ -1,0 +1,112 @@
+import { resolve } from "node:path";
+import { listingsOf, listingsOfId } from "../../model/suite/listings.js";
+import { configAt } from "../../model/suite/references.js";
+import { resolvePerfId } from "../../model/suite/resolve.js";
+import { configsOf, type Suite } from "../../model/suite/suite.js";
+import { idOf, type PerfId, typedIdOf } from "../../model/suite/test-id.js";
+import { unresolvedIn } from "../../rules/suite/unresolved.js";
+import { countOf, listOf } from "../../rules/wording.js";
+import { UsageError } from "../errors.js";
+import { isInside } from "../file-system.js";
+import { displayPath } from "../result.js";
+import { suiteAt } from "../suite.js";
+import type { Workspace } from "../workspace.js";
+import { changesSince } from "./changes.js";
+import { type Layout, layoutAround } from "./layout.js";
+import { type NotRun, planStages, type StagePlan } from "./stage-plan.js";
+import { testsOfFile } from "./tests-of-file.js";
+
+const SETTINGS_HINT = 'if they are elsewhere, give their path under "suite" in the settings';
+
+function demandParts(suite: Suite, layout: Layout, cwd: string): void {
+  const shown = (paths: readonly (string | undefined)[]): string =>
+    listOf(
+      paths.flatMap((path) => (path ? [displayPath(path, cwd)] : [])),
+      "or",
+    );
+  if (!suite.lists()) {
+    throw new UsageError(
+      `found no test-db lists${layout.testDb ? ` in ${shown([layout.testDb])}` : ""}; ${SETTINGS_HINT}`,
+    );
+  }
+  if (suite.families()) return;
+  const paths = suite.stageFiles()?.map(({ source }) => source.path) ?? layout.stages ?? [];
+  throw new UsageError(`no stages found in ${shown(paths)}; ${SETTINGS_HINT}`);
+}
+
+/** The listed tests that a typed id stands for. Whether results are uploaded does not change the test that is meant. */
+function idsOf(perf: PerfId, suite: Suite): string[] {
+  const id = idOf(perf.param);
+  if (listingsOfId(suite, id).length > 0) return [id];
+  const bare = (param: string): string => param.replace(/^([a-z]+)_upload-/, "$1-");
+  const isWholeFile = perf.name?.mode === "aggregated" && perf.name.server === undefined;
+  const alike = listingsOf(suite).filter(({ perf: { param } }) =>
+    isWholeFile ? `${bare(param)}-`.startsWith(`${bare(perf.param)}-`) : bare(param) === bare(perf.param),
+  );
+  if (alike.length > 0) return alike.map(({ test }) => test.id);
+  if (resolvePerfId(suite, perf).kind === "resolved") return [id];
+  const at = { source: { path: "", text: id }, start: 0, end: id.length, path: id };
+  const fault = unresolvedIn(suite)({ id, at, perf, fault: undefined });
+  throw new UsageError(fault ? `${fault.message}. ${fault.help}` : `no list names ${perf.param}`);
+}
+
+/** Which stages run the configs, lists or test ids among the operands, and what changed since `ref`. */
+export function queryStages(operands: readonly string[], ref: string | undefined, workspace: Workspace): StagePlan {
+  const { fs, options } = workspace;
+  const { cwd } = options;
+  const pathOf = (operand: string): string => resolve(cwd, operand);
+  const layout = [...operands.map(pathOf).filter((path) => fs.kind(path)), cwd]
+    .map((path) => layoutAround(path, workspace))
+    .find(Boolean);
+  if (!layout) {
+    throw new UsageError(
+      'found no perf-sanity suite; run this in a TensorRT-LLM checkout, or give the paths under "suite" in the settings',
+    );
+  }
+  const suite = suiteAt(layout, workspace);
+  demandParts(suite, layout, cwd);
+  const notRun: NotRun[] = [];
+  const notes: string[] = [];
+
+  function ofFile(path: string, isNamed: boolean): string[] {
+    const ids = layout && testsOfFile(path, suite, layout);
+    const subject = displayPath(path, cwd);
+    if (!ids && isNamed) notRun.push({ subject, reason: "not-in-suite" });
+    if (ids?.length === 0) notRun.push({ subject, reason: configAt(suite, path) ? "unlisted" : "not-in-suite" });
+    return ids ?? [];
+  }
+
+  function ofFolder(folder: string): string[] {
+    const inLists = listingsOf(suite).filter(({ list }) => isInside(folder, list.source.path));
+    const configs = configsOf(suite).filter(({ path }) => isInside(folder, path));
+    return [...inLists.map(({ test }) => test.id), ...configs.flatMap(({ path }) => ofFile(path, false))];
+  }
+
+  function ofOperand(operand: string): string[] {
+    const path = pathOf(operand);
+    const kind = fs.kind(path);
+    // With a ref, a folder only says where the suite is.
+    if (kind === "folder") return ref === undefined ? ofFolder(path) : [];
+    if (kind) return ofFile(path, true);
+    const perf = typedIdOf(operand);
+    if (perf) return idsOf(perf, suite);
+    const named = configsOf(suite).find(({ stem }) => operand === stem || operand === `${stem}.yaml`);
+    const ids = named ? ofFile(named.path, true) : layout && testsOfFile(path, suite, layout);
+    if (ids && (named || ids.length > 0)) return ids;
+    throw new UsageError(`${operand} is neither a file nor a perf-sanity test id`);
+  }
+
+  function ofChanges(since: string, where: Layout): string[] {
+    const { files, ids, others } = changesSince(since, suite, where, workspace);
+    if (others > 0)
+      notes.push(`Lines also changed for ${countOf(others, "test")} of other suites, whose stages are not given.`);
+    return [...files.flatMap((path) => ofFile(path, false)), ...ids];
+  }
+
+  const asked =
+    operands.length === 0 && ref === undefined
+      ? listingsOf(suite).map(({ test }) => test.id)
+      : operands.flatMap(ofOperand);
+  const ids = [...asked, ...(ref === undefined ? [] : ofChanges(ref, layout))];
+  return planStages(suite, { ids, notRun, notes }, cwd);
+}

@@ -1,0 +1,48 @@
+import type { NotRun, PlannedStage, PlannedTest, StagePlan } from "../lint/suite/stage-plan.js";
+import { groupBy } from "../model/suite/collections.js";
+import { perfIdOf } from "../model/suite/test-id.js";
+import { countOf } from "../rules/wording.js";
+import { type Palette, printable } from "./text.js";
+
+const REASONS: Readonly<Record<NotRun["reason"], string>> = {
+  unlisted: "no test-db list runs it",
+  "no-stage": "it is listed, but no stage runs it",
+  "not-in-suite": "it bears on no perf-sanity test",
+};
+
+function shortName(id: string): string {
+  return printable(perfIdOf(id)?.param ?? id);
+}
+
+function testLines({ id, config, waivers }: PlannedTest, palette: Palette): string[] {
+  return [
+    `  ${shortName(id)}${config === null ? palette.error("  (its config is missing)") : ""}`,
+    ...waivers.map(({ marker, scope, reason, file, line }) => {
+      const what = printable(`waived${scope ? ` for ${scope}` : ""}: ${marker}${reason ? ` (${reason})` : ""}`);
+      return `    ${palette.warning(what)}  ${palette.dim(printable(`${file}:${line}`))}`;
+    }),
+  ];
+}
+
+/** One stage, or all the shards of a family whose split is unknown. */
+function stageLines([first, ...rest]: readonly [PlannedStage, ...PlannedStage[]], palette: Palette): string[] {
+  const { name, family, gpus, nodes, list, tests } = first;
+  const title = rest.length > 0 ? `${family}-1 to -${rest.length + 1}` : name;
+  const sizes = `${countOf(gpus, "GPU")} on ${countOf(nodes, "node")}${rest.length > 0 ? " each" : ""}`;
+  return [
+    palette.bold(printable(title)),
+    palette.dim(`  ${sizes}, from ${printable(list)}`),
+    ...tests.flatMap((test) => testLines(test, palette)),
+  ];
+}
+
+export function prettyStages({ stages, command, notRun, notes }: StagePlan, palette: Palette): string {
+  const groups = groupBy(stages, ({ exact, name, family, list }) => (exact ? name : `${family}\n${list}`));
+  const paragraphs = [
+    ...[...groups.values()].map((group) => stageLines(group, palette)),
+    notRun.map(({ subject, reason }) => `${shortName(subject)}: ${REASONS[reason]}.`),
+    notes.map(printable),
+    [command === null ? "No perf-sanity stage to run." : printable(command)],
+  ];
+  return `${paragraphs.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n")}\n`;
+}

@@ -1,0 +1,15 @@
+import { queryOf } from "../../model/suite/stage.js";
+import type { Clause, StageFamily } from "../../model/suite/suite.js";
+import { listOf } from "../wording.js";
+
+function wantedBy(clause: Clause): string {
+  if (clause.kind !== "range") return listOf(clause.values, "or") || "nothing";
+  const { least, most } = clause;
+  if (least === most) return String(least);
+  return most === Infinity ? `${least} or more` : least === -Infinity ? `at most ${most}` : `${least} to ${most}`;
+}
+
+/** "stage pre_merge, where the block wants post_merge". */
+export function clashOf(clause: Clause, family: StageFamily): string {
+  return `${clause.key} ${queryOf(family, clause.key)}, where the block wants ${wantedBy(clause)}`;
+}

@@ -1,0 +1,56 @@
+import type { Deployment } from "../../model/deployment.js";
+import { isDisaggregatedMode } from "../../model/suite/demand.js";
+import { familiesSelecting, type Listing, listingsOf } from "../../model/suite/listings.js";
+import { configOf, type ResolvedTest, resolvePerfId } from "../../model/suite/resolve.js";
+import { usesLauncher } from "../../model/suite/stage.js";
+import type { StageFamily, Suite } from "../../model/suite/suite.js";
+import type { Report } from "../rule.js";
+
+/** One deployment as one line of a list runs it. */
+export interface ListedRun {
+  readonly listing: Listing;
+  readonly test: ResolvedTest;
+  readonly deployment: Deployment;
+  readonly families: readonly StageFamily[];
+}
+
+/** The runs that a file which was asked for takes part in. Only their configs are read. */
+function listedRunsOf(suite: Suite): ListedRun[] {
+  return listingsOf(suite).flatMap((listing) => {
+    const config = configOf(suite, listing.perf);
+    if (!config) return [];
+    const families = familiesSelecting(suite, listing);
+    const paths = [config.path, listing.list.source.path, ...families.map(({ first }) => first.at.source.path)];
+    const test = paths.some(suite.isAsked) ? resolvePerfId(suite, listing.perf) : undefined;
+    if (test?.kind !== "resolved") return [];
+    return test.deployments.map((deployment) => ({ listing, test, deployment, families }));
+  });
+}
+
+/** Whether the multi-node launcher starts it. Without a stage to ask, the mode and the list's name tell. */
+export function isLaunched({ families, test, listing }: ListedRun): boolean {
+  if (families.length > 0) return families.some(usesLauncher);
+  return isDisaggregatedMode(test.mode) || listing.list.name.includes("_multi_nodes_");
+}
+
+/** Reports what `check` finds in each run. Runs that share a fault share its finding, which shows all their lines. */
+export function reportRuns(
+  suite: Suite,
+  report: (found: Report) => void,
+  check: (run: ListedRun) => readonly (Report | undefined)[],
+): void {
+  const byPlace = new Map<Report["at"], Map<string, { found: Report; lines: Set<Listing> }>>();
+  for (const run of listedRunsOf(suite)) {
+    for (const found of check(run)) {
+      if (!found) continue;
+      const byMessage = byPlace.get(found.at) ?? new Map();
+      const shared = byMessage.get(found.message) ?? { found, lines: new Set() };
+      shared.lines.add(run.listing);
+      byPlace.set(found.at, byMessage.set(found.message, shared));
+    }
+  }
+  for (const { found, lines } of [...byPlace.values()].flatMap((byMessage) => [...byMessage.values()])) {
+    const listed = [...lines].map(({ test }) => ({ at: test.at, message: "listed here" }));
+    report({ ...found, related: [...(found.related ?? []), ...listed] });
+  }
+}

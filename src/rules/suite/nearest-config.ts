@@ -1,0 +1,101 @@
+import { groupBy, once } from "../../model/suite/collections.js";
+import { listingsOf } from "../../model/suite/listings.js";
+import type { Suite, SuiteConfig } from "../../model/suite/suite.js";
+import type { ConfigKind } from "../../model/suite/test-id.js";
+import { editDistance } from "../../schema/spelling.js";
+import { claimsOf } from "../deployment/name-claims.js";
+
+export interface Nearest {
+  readonly config: SuiteConfig;
+  /** Whether it is very likely the file that the id means: a slip of the pen, or the same file under a new name. */
+  readonly isMeant: boolean;
+}
+
+/** Each search compares a name with every config, so a list full of wrong names gets hints for the first few. */
+const MAX_SEARCHES = 100;
+const MAX_STEM = 255;
+
+/** The edit distance in words, since two configs' names differ in few letters wherever they differ at all. */
+function wordDistance(a: string, b: string): number {
+  const letters = new Map<string, string>();
+  const spell = (name: string): string =>
+    name.replace(/[^-_]+[-_]?/g, (word) => {
+      const bare = word.replace(/[-_]$/, "");
+      const letter = letters.get(bare) ?? String.fromCharCode(0x100 + letters.size);
+      letters.set(bare, letter);
+      return letter;
+    });
+  return editDistance(spell(a), spell(b));
+}
+
+/** For each thing that a name says of the load, the GPU or the layout: whether it is true of the config. */
+function verdictsOn(stem: string, config: SuiteConfig): boolean[] {
+  const [deployment] = config.deployments();
+  return claimsOf(stem).flatMap((claim) => {
+    const worker = "role" in claim ? deployment?.workers.find(({ role }) => role === claim.role) : undefined;
+    const text = (key: string): string => String(deployment?.launch?.get(key).value).toLowerCase();
+    if (claim.kind === "concurrency") return [deployment?.workloads[0]?.concurrencies?.value[0] === claim.count];
+    if (claim.kind === "instances") return [worker?.instances?.value === claim.count];
+    if (claim.kind === "lengths") return [text("metadata.benchmark_type") === claim.token];
+    if (claim.kind === "gpu") return [text("metadata.supported_gpus").split(",").includes(claim.word)];
+    if (claim.kind !== "layout") return [];
+    const key = claim.layout === "pp" ? "pipeline_parallel_size" : "tensor_parallel_size";
+    return [worker?.options.number(key)?.value === claim.size];
+  });
+}
+
+function isDescribedBy(stem: string, config: SuiteConfig): boolean {
+  const verdicts = verdictsOn(stem, config);
+  return verdicts.length >= 4 && verdicts.every(Boolean);
+}
+
+/** Finds, for a stem that names no file, the config that was most likely meant. */
+export function configFinder(suite: Suite, kind: ConfigKind): (stem: string) => Nearest | undefined {
+  const configs = suite.configs(kind) ?? new Map<string, SuiteConfig>();
+  const listed = once(() => {
+    const names = listingsOf(suite).flatMap(({ perf }) => (perf.name?.kind === kind ? [perf.name] : []));
+    return groupBy(names, ({ stem }) => stem);
+  });
+  const unlisted = once(() => [...configs.values()].filter(({ stem }) => !listed().has(stem)));
+  const missing = once(() => [...listed().keys()].filter((stem) => !configs.has(stem)));
+
+  function nearestOf(stem: string, candidates: readonly SuiteConfig[]) {
+    const ranked = candidates.map((config) => ({ config, words: wordDistance(stem, config.stem) }));
+    const least = ranked.reduce((words, one) => Math.min(words, one.words), Infinity);
+    return ranked
+      .filter(({ words }) => words === least)
+      .map((one) => ({ ...one, letters: editDistance(stem, one.config.stem) }))
+      .sort((a, b) => a.letters - b.letters)[0];
+  }
+
+  function hasItsServers(stem: string, config: SuiteConfig): boolean {
+    const servers = listed().get(stem) ?? [];
+    const names = new Set(config.deployments().map(({ name }) => name));
+    return servers.length > 0 && servers.every(({ server }) => server !== undefined && names.has(server));
+  }
+
+  function search(stem: string): Nearest | undefined {
+    const nearest = nearestOf(stem, [...configs.values()]);
+    if (nearest && nearest.letters <= 2 && nearest.words === 1 && !listed().has(nearest.config.stem)) {
+      return { config: nearest.config, isMeant: true };
+    }
+    // A file that was renamed is one that no list names. What is in it tells more than its new name does.
+    const alike = unlisted().filter((config) => (kind === "aggregated" ? hasItsServers : isDescribedBy)(stem, config));
+    const renamed = nearestOf(stem, alike.length > 0 ? alike : unlisted());
+    const isOnlyOne = kind === "disaggregated" && missing().join() === stem && unlisted().length === 1;
+    const words = stem.split(/[-_]/).length;
+    const isNear = renamed && renamed.words <= Math.min(2, words / 6);
+    const mayBeIt = renamed && isOnlyOne && verdictsOn(stem, renamed.config).every(Boolean);
+    if (renamed && (alike.length > 0 || isNear || mayBeIt)) return { config: renamed.config, isMeant: true };
+    if (!nearest || nearest.words > Math.max(1, words / 5) || nearest.letters > stem.length / 3) return undefined;
+    // Numbers tell configs apart, so another number is no slip.
+    const digits = (name: string): string => name.replace(/\D/g, "");
+    return { config: nearest.config, isMeant: nearest.letters <= 2 && digits(stem) === digits(nearest.config.stem) };
+  }
+
+  const found = new Map<string, Nearest | undefined>();
+  return (stem) => {
+    if (!found.has(stem) && found.size < MAX_SEARCHES && stem.length <= MAX_STEM) found.set(stem, search(stem));
+    return found.get(stem);
+  };
+}

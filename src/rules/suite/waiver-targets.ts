@@ -1,0 +1,116 @@
+import { familiesSelecting, knowsAllListings, listingsOfId, scopeCovers } from "../../model/suite/listings.js";
+import { configOf } from "../../model/suite/resolve.js";
+import { gpuOf } from "../../model/suite/stage.js";
+import type { Suite, Waiver } from "../../model/suite/suite.js";
+import { idOf, type PerfId } from "../../model/suite/test-id.js";
+import type { Report, Rule } from "../rule.js";
+import { listOf } from "../wording.js";
+import { suiteExample } from "./example.js";
+import { unresolvedIn } from "./unresolved.js";
+import { DEMO_WAIVER, removal } from "./waiver-lines.js";
+
+function unlisted(waiver: Waiver, perf: PerfId, suite: Suite): Report {
+  const { param } = perf;
+  const other = /^[a-z]+_upload-/.test(param) ? param.replace("_upload-", "-") : param.replace("-", "_upload-");
+  const [twin] = listingsOfId(suite, idOf(other));
+  const config = configOf(suite, perf);
+  const hasQa = suite.qaIds() !== undefined;
+  const unsure = hasQa ? "" : " (QA's lists were not found; one of them may run it)";
+  return {
+    at: waiver.at,
+    severity: hasQa ? "error" : "warning",
+    message: `${param} is waived, but no ${hasQa ? "" : "test-db "}list runs it`,
+    help: twin
+      ? `Ids match exactly, so the listed ${other} still runs. Waive that id.`
+      : `Upstream's list check refuses such a waiver. Remove it, or list the test again${unsure}.`,
+    related: twin
+      ? [{ at: twin.test.at, message: "listed with another first word" }]
+      : suite.perfLists()?.flatMap(({ source }) => {
+          // A line that was commented out is the usual cause, and its list is the file that changed.
+          const start = config ? source.text.indexOf(waiver.id) : -1;
+          const at = { source, start, end: start + waiver.id.length, path: waiver.id };
+          return start < 0 ? [] : [{ at, message: "commented out" }];
+        }),
+    fix: twin ? undefined : removal(waiver, false),
+  };
+}
+
+export const deadWaiver: Rule = {
+  id: "dead-waiver",
+  severity: "error",
+  summary: "A perf-sanity waiver names a test that does not exist, or that no list runs",
+  explanation: `
+    Ids match exactly: a waiver of \`gen_only\` does not cover \`e2e\`, nor one of \`disagg\` cover
+    \`disagg_upload\`. A waiver that matches no active line of a test-db or QA list does nothing, and upstream's
+    list check fails on it. Where QA's lists are not found, one of them may still run the test, so it is a warning.
+
+    The fix corrects the id, or else removes the waiver. Both are unsafe.`,
+  evidence: ["TensorRT-LLM `scripts/check_test_list.py`, `verify_waive_list`"],
+  get example() {
+    return {
+      bad: suiteExample({ waives: DEMO_WAIVER.replace("gen_only", "e2e") }),
+      good: suiteExample({ waives: DEMO_WAIVER }),
+    };
+  },
+  fixable: true,
+
+  suite(suite, { report }) {
+    const faultOf = unresolvedIn(suite);
+    for (const waiver of suite.waivers() ?? []) {
+      const { id, perf, at } = waiver;
+      if (!perf || waiver.fault) continue;
+      const isListed = listingsOfId(suite, id).length > 0;
+      const fault = faultOf(waiver);
+      // Where the list has the same slip, it has the finding; but a rename has to reach both lines.
+      if (isListed && !fault?.fix) continue;
+      // QA runs configs from folders of its own.
+      if (suite.qaIds()?.has(id)) continue;
+      if (fault) {
+        const severity = suite.qaIds() ? "error" : "warning";
+        report({ ...fault, at, severity, help: `The waiver matches no test. ${fault.help}` });
+      } else if (knowsAllListings(suite)) report(unlisted(waiver, perf, suite));
+    }
+  },
+};
+
+export const waiverScope: Rule = {
+  id: "waiver-scope",
+  severity: "warning",
+  summary: "A perf-sanity waiver is scoped to none of the stages that run its test",
+  explanation: `
+    \`full:SCOPE/\` limits a waiver to the stages whose name starts with exactly that word, or to an architecture
+    such as \`sm100\`. So \`B200\` does not cover \`DGX_B200-8_GPUs-...\`, and the test still runs there. Tests that
+    a QA list also runs are left out, since QA has scopes of its own.`,
+  evidence: ["TensorRT-LLM `tests/integration/defs/test_list_parser.py`, `parse_test_name`"],
+  get example() {
+    const scoped = (gpu: string) => suiteExample({ stage: "1, 8, 2", waives: `full:${gpu}/${DEMO_WAIVER}` });
+    return { bad: scoped("B200"), good: scoped("GB200") };
+  },
+  fixable: true,
+
+  suite(suite, { report }) {
+    for (const { id, perf, scope, fault } of suite.waivers() ?? []) {
+      if (!perf || !scope || fault || !knowsAllListings(suite)) continue;
+      const listings = listingsOfId(suite, id);
+      const families = listings.flatMap((listing) => familiesSelecting(suite, listing));
+      const isCovered = families.some((family) => scopeCovers(scope.name, family) !== false);
+      if (families.length === 0 || isCovered || suite.qaIds()?.has(id)) continue;
+      const gpus = [...new Set(families.map(({ name }) => gpuOf(name)))];
+      const { source, start, end } = scope.at;
+      report({
+        at: scope.at,
+        message: `${perf.param} is waived for ${scope.name}, but runs on ${listOf(gpus, "and")}`,
+        help: "The test still runs. A scope is the first word of the stage's name, exactly.",
+        related: [
+          ...families.map(({ first }) => ({ at: first.at, message: "its stage" })),
+          ...listings.map(({ test }) => ({ at: test.at, message: "listed here" })),
+        ],
+        fix: {
+          description: `Scope it to ${gpus[0]}`,
+          safe: false,
+          edits: gpus.length === 1 ? gpus.map((text) => ({ source, start, end, text })) : undefined,
+        },
+      });
+    }
+  },
+};
