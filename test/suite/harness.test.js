@@ -21,18 +21,23 @@ describe("harness-config", () => {
   });
 
   test("allows what the harness allows", () => {
-    const changes = { server_config_extra: { num_workers: 1 }, accuracy: { enable_accuracy_test: false, tasks: "gsm8k" } };
+    const changes = {
+      server_config_extra: { num_workers: 1 },
+      accuracy: { enable_accuracy_test: false, tasks: "gsm8k" },
+    };
     expect(changed(changes, { prefill: { cuda_graph_config: null } })).toEqual([]);
   });
 
   test("never prints the key", () => {
-    const findings = s.check({ [CONFIG]: config({}, { server_config_extra: { internal_request_auth_key: "hunter2" } }) });
+    const findings = s.check({
+      [CONFIG]: config({}, { server_config_extra: { internal_request_auth_key: "hunter2" } }),
+    });
     expect(findings).toHaveLength(1);
     expect(JSON.stringify(findings)).not.toContain("hunter2");
   });
 
   test("is milder outside CI's folders, and silent for the Slurm benchmark", () => {
-    const outside = (changes) => findingsOf("harness-config", config({ both: { moe_config: null } }, changes));
+    const outside = (changes) => findingsOf("harness-config", config({ both: { speculative_config: null } }, changes));
     expect(outside({})).toMatchObject([{ severity: "warning" }, { severity: "warning" }]);
     expect([...outside(SITE), ...outside({ metadata: undefined })]).toEqual([]);
   });
@@ -67,15 +72,21 @@ test("dataset-mismatch allows for rounding", () => {
 test("unforced-acceptance is an error only for agentx", () => {
   const draft = { decode: { speculative_config: { decoding_type: "MTP", max_draft_len: 1 } } };
   const agent = { benchmark: { benchmark_client: "agentx", dataset_file: "traces" } };
-  const forced = (value) => ({ environment: { gen_worker_env_var: `TLLM_SPEC_DECODE_FORCE_NUM_ACCEPTED_TOKENS=${value}` } });
+  const forced = (value) => ({
+    environment: { gen_worker_env_var: `TLLM_SPEC_DECODE_FORCE_NUM_ACCEPTED_TOKENS=${value}` },
+  });
   expect(changed({}, draft)).toEqual(one("info unforced-acceptance"));
   expect(changed(agent, draft)).toEqual(one("error unforced-acceptance"));
   expect(changed({ ...agent, ...forced(0.5) }, draft)).toEqual(one("is below 1"));
-  expect([...changed({ ...agent, ...forced(2.4) }, draft), ...changed(forced(0), draft), ...changed(agent)]).toEqual([]);
+  expect([...changed({ ...agent, ...forced(2.4) }, draft), ...changed(forced(0), draft), ...changed(agent)]).toEqual(
+    [],
+  );
 });
 
 test("unknown-model reads the harness's table", () => {
-  const table = (name) => ({ "tests/integration/defs/perf/_model_paths.py": `MODEL_PATH_DICT = {\n  "${name}": "x",\n}` });
+  const table = (name) => ({
+    "tests/integration/defs/perf/_model_paths.py": `MODEL_PATH_DICT = {\n  "${name}": "x",\n}`,
+  });
   expect(s.check(table("demo1"), CONFIG)).toMatchObject([{ help: expect.stringContaining("Did you mean demo1?") }]);
   expect(brief(table("demo"))).toEqual([]);
 });

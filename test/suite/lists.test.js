@@ -28,7 +28,10 @@ describe("unknown-test", () => {
   });
 
   test("accepts a whole file, ctx_only and the ids of other suites", () => {
-    const others = ["perf/test_visual_gen_perf_sanity.py::test_e2e[vg-a]", 'unittest/a -k "b or c" TIMEOUT(9), ISOLATION'];
+    const others = [
+      "perf/test_visual_gen_perf_sanity.py::test_e2e[vg-a]",
+      'unittest/a -k "b or c" TIMEOUT(9), ISOLATION',
+    ];
     const tests = [id("aggr-demo_blackwell"), id(`aggr-ctx_only-${STEM}`), ...others, ...others];
     expect(brief({ [SMALL_LIST]: s.smallList(tests) })).toEqual([]);
   });
@@ -96,7 +99,10 @@ describe("invalid-test-list", () => {
   });
 
   test("leaves QA's lists and their conditions alone", () => {
-    const condition = { terms: { supports_fp8: true }, ranges: { compute_capability: { gte: 9.0 }, gpu_memory: { gt: 8 } } };
+    const condition = {
+      terms: { supports_fp8: true },
+      ranges: { compute_capability: { gte: 9.0 }, gpu_memory: { gt: 8 } },
+    };
     const files = { [`${s.LISTS}/qa/perf.yml`]: s.listOf("qa", { condition, tests: [id("disagg-e2e-elsewhere")] }) };
     expect(lintFiles(s.suite(files), { raw: true }).findings).toEqual([]);
   });
@@ -131,7 +137,11 @@ test("the settings can move each part", () => {
     "ci/stages.groovy": s.groovy({ sizes: "3, 12, 3", shards: [] }),
   };
   const only = ["shard-count", "stage-mismatch", "waiver-without-bug"];
-  expect(lintFiles(files, { raw: true, only }).findings.map(({ rule }) => rule).sort()).toEqual(only);
+  expect(
+    lintFiles(files, { raw: true, only })
+      .findings.map(({ rule }) => rule)
+      .sort(),
+  ).toEqual(only);
 });
 
 test("definitions lead from ids to configs, and from stages to lists", () => {

@@ -8,7 +8,14 @@ import { nameOf, typedIdOf } from "../../src/model/suite/test-id.js";
 
 const source = (text) => ({ path: "", text });
 const stagesIn = (text) =>
-  readStageFile(source(text)).definitions.map((one) => [one.name, one.list, one.shard, one.shards, one.gpus, one.nodes]);
+  readStageFile(source(text)).definitions.map((one) => [
+    one.name,
+    one.list,
+    one.shard,
+    one.shards,
+    one.gpus,
+    one.nodes,
+  ]);
 
 test.each(Object.keys(PROPERTIES))("%s", (name) => {
   expect(fc.check(PROPERTIES[name], { seed: 1, numRuns: 300 }).counterexample).toBeNull();
@@ -82,7 +89,8 @@ describe("stage files", () => {
 });
 
 describe("shards", () => {
-  const split = (ids, shards, durations) => Object.fromEntries(splitByDuration(ids, shards, new Map(Object.entries(durations))));
+  const split = (ids, shards, durations) =>
+    Object.fromEntries(splitByDuration(ids, shards, new Map(Object.entries(durations))));
 
   test("go longest first, each to the lightest shard", () => {
     expect(split(["a", "b", "c", "d"], 2, { a: 1, b: 9, c: 5, d: 3 })).toEqual({ b: 1, c: 2, d: 2, a: 2 });

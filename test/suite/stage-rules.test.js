@@ -3,15 +3,20 @@ import { aggregatedFile } from "../support/configs.js";
 import { fixFiles, lintFiles } from "../support/lint.js";
 import * as s from "./support.js";
 
-const { AGGREGATED, brief, CONFIG, check, config, E2E, FAMILY, GEN_ONLY, GROOVY, groovy, id, LIST, SMALL_LIST, STEM } = s;
+const { AGGREGATED, brief, CONFIG, check, config, E2E, FAMILY, GEN_ONLY, GROOVY, groovy, id, LIST, SMALL_LIST, STEM } =
+  s;
 const decode = (options, changes) => ({ [CONFIG]: config({ decode: options }, changes) });
 const one = (text) => [expect.stringContaining(text)];
 
 describe("stage-mismatch", () => {
   test.each([CONFIG, LIST, GROOVY])("is one finding, reported for %s", (path) => {
     const findings = check(decode({ tensor_parallel_size: 16 }), path);
-    expect(findings).toMatchObject([{ severity: "error", file: CONFIG, path: "worker_config.gen.tensor_parallel_size" }]);
-    expect(findings[0].message).toBe(`the config needs 20 GPUs on 5 nodes, but its stage ${FAMILY} has 12 GPUs on 3 nodes`);
+    expect(findings).toMatchObject([
+      { severity: "error", file: CONFIG, path: "worker_config.gen.tensor_parallel_size" },
+    ]);
+    expect(findings[0].message).toBe(
+      `the config needs 20 GPUs on 5 nodes, but its stage ${FAMILY} has 12 GPUs on 3 nodes`,
+    );
     expect(findings[0].related.map(({ file }) => file)).toEqual([GROOVY, LIST, LIST]);
   });
 
@@ -21,11 +26,15 @@ describe("stage-mismatch", () => {
   });
 
   test("counts pipeline ranks, but not expert ranks", () => {
-    expect(brief(decode({ tensor_parallel_size: 4, pipeline_parallel_size: 2, moe_expert_parallel_size: 4 }))).toEqual([]);
+    expect(brief(decode({ tensor_parallel_size: 4, pipeline_parallel_size: 2, moe_expert_parallel_size: 4 }))).toEqual(
+      [],
+    );
   });
 
   test("asks the list where there are no stages", () => {
-    expect(brief({ ...decode({ tensor_parallel_size: 16 }), [GROOVY]: undefined })).toEqual(one("is for stages of 12 GPUs"));
+    expect(brief({ ...decode({ tensor_parallel_size: 16 }), [GROOVY]: undefined })).toEqual(
+      one("is for stages of 12 GPUs"),
+    );
   });
 
   test("leaves prefill out of a run without context", () => {
@@ -35,9 +44,13 @@ describe("stage-mismatch", () => {
 
   test("lets a one-node test use fewer GPUs, but not more", () => {
     expect(brief({ [AGGREGATED]: aggregatedFile({ name: "main", tensor_parallel_size: 2 }) })).toEqual([]);
-    expect(brief({ [AGGREGATED]: aggregatedFile({ name: "main", tensor_parallel_size: 16 }) })).toEqual(one("needs 16 GPUs, but"));
+    expect(brief({ [AGGREGATED]: aggregatedFile({ name: "main", tensor_parallel_size: 16 }) })).toEqual(
+      one("needs 16 GPUs, but"),
+    );
     expect(brief({ [SMALL_LIST]: s.smallList([id(`aggr-gen_only_no_context-${STEM}`)]) })).toEqual([]);
-    expect(brief({ [SMALL_LIST]: s.smallList([E2E]) })).toEqual(one("error stage-mismatch: this e2e test is disaggregated"));
+    expect(brief({ [SMALL_LIST]: s.smallList([E2E]) })).toEqual(
+      one("error stage-mismatch: this e2e test is disaggregated"),
+    );
   });
 
   test.each(["${TP}", 0, -1, "many"])("is silent on a size of %s", (size) => {
@@ -77,9 +90,33 @@ describe("invalid-stage", () => {
     [{ name: FAMILY.replace("-Post-Merge", "") }, "selects no test"],
     [{ shards: [[1, 1, 2]] }, "no stage runs shard 2"],
     [{ shards: [[1, 0, 1]] }, "runs shard 0 of 1"],
-    [{ shards: [[1, 1, 2], [2, 1, 2]] }, "runs shard 1, not 2"],
-    [{ shards: [[1, 1, 2], [2, 2, 3]] }, "splits its list into 3, but"],
-    [{ shards: [[1, 1, 2], [1, 2, 2]] }, "is defined twice"],
+    [
+      {
+        shards: [
+          [1, 1, 2],
+          [2, 1, 2],
+        ],
+      },
+      "runs shard 1, not 2",
+    ],
+    [
+      {
+        shards: [
+          [1, 1, 2],
+          [2, 2, 3],
+        ],
+      },
+      "splits its list into 3, but",
+    ],
+    [
+      {
+        shards: [
+          [1, 1, 2],
+          [1, 2, 2],
+        ],
+      },
+      "is defined twice",
+    ],
   ])("%j", (parts, message) => {
     expect(brief({ [GROOVY]: groovy(parts) })).toEqual([expect.stringMatching(`^error invalid-stage: .*${message}`)]);
   });
@@ -120,7 +157,11 @@ describe("launcher-limit", () => {
   });
 
   test("allows several on one node", () => {
-    const files = { ...decode({}, { benchmark: { concurrency_list: "8 16" } }), [LIST]: undefined, [GROOVY]: undefined };
+    const files = {
+      ...decode({}, { benchmark: { concurrency_list: "8 16" } }),
+      [LIST]: undefined,
+      [GROOVY]: undefined,
+    };
     expect(brief({ ...files, [SMALL_LIST]: s.smallList([id(`aggr-ctx_only-${STEM}`)]) })).toEqual([]);
   });
 
@@ -131,11 +172,13 @@ describe("launcher-limit", () => {
   });
 
   test("wants one server and a node size from an aggregated file", () => {
-    const multi = (param) => ({ [LIST]: s.list([id(param)]), [GROOVY]: undefined });
+    const multi = (param) => ({ [LIST]: s.list([id(param)]), [SMALL_LIST]: undefined, [GROOVY]: undefined });
     const file = aggregatedFile({ name: "main", tensor_parallel_size: 4, pipeline_parallel_size: 3 });
     expect(brief({ ...multi("aggr-demo_blackwell"), [AGGREGATED]: file })).toEqual(one("runs one server"));
     const bare = file.replace(/hardware:\n.*\n/, "");
-    expect(brief({ ...multi("aggr-demo_blackwell-main"), [AGGREGATED]: bare })).toEqual(one("gpus_per_node is not set"));
+    expect(brief({ ...multi("aggr-demo_blackwell-main"), [AGGREGATED]: bare })).toEqual(
+      one("gpus_per_node is not set"),
+    );
   });
 });
 
@@ -148,7 +191,9 @@ describe("gen_only", () => {
     expect(brief(silent, CONFIG)).toEqual(one("error gen-only-metric"));
     expect(fixFiles(s.suite(silent), { raw: true, unsafe: true })[CONFIG]).toContain("print_iter_log: true");
     expect(brief({ ...silent, ...onlyE2e })).toEqual([]);
-    expect(brief(decode({}, { environment: { worker_env_var: "TLLM_LOG_LEVEL=ERROR" } }))).toEqual(one("warning gen-only-metric"));
+    expect(brief(decode({}, { environment: { worker_env_var: "TLLM_LOG_LEVEL=ERROR" } }))).toEqual(
+      one("warning gen-only-metric"),
+    );
   });
 
   test("warns above the capacity, where no other rule does", () => {

@@ -78,7 +78,7 @@ test.each([
 describe("--changed-since", () => {
   const waivers = [`${GEN_ONLY} ${BUG}`, `a.py::b ${BUG}`];
 
-  function after(changes) {
+  function planAfter(changes) {
     const folder = project(s.suite({ [WAIVES]: waivers.join("\n") }));
     folder.commit();
     for (const [path, text] of Object.entries(changes)) {
@@ -97,10 +97,13 @@ describe("--changed-since", () => {
     ["a stage", { [GROOVY]: s.groovy({ sizes: "2, 12, 4" }) }, [FIRST, SECOND]],
     ["order, comments and other files", { [LIST]: `# note\n${s.list([E2E, GEN_ONLY])}`, "a.yaml": "a: 1" }, []],
   ])("%s", (_, changes, names) => {
-    expect(after(changes)).toMatchObject({ stages: names.map((name) => ({ name })), notRun: [] });
+    expect(planAfter(changes)).toMatchObject({ stages: names.map((name) => ({ name })), notRun: [] });
   });
 
   test("counts the lines of other suites", () => {
-    expect(after({ [WAIVES]: waivers[0] })).toMatchObject({ stages: [], notes: [expect.stringContaining("1 test of other")] });
+    expect(planAfter({ [WAIVES]: waivers[0] })).toMatchObject({
+      stages: [],
+      notes: [expect.stringContaining("1 test of other")],
+    });
   });
 });

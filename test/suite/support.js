@@ -1,6 +1,6 @@
+import { suiteRules } from "../../src/rules/suite/index.js";
 import { aggregatedFile, merge, perfSanityFile, yaml } from "../support/configs.js";
 import { lintFiles } from "../support/lint.js";
-import { suiteRules } from "../../src/rules/suite/index.js";
 
 // A small, clean suite: one disaggregated config with two tests on three nodes, and one aggregated server.
 
@@ -33,7 +33,10 @@ export function config(sides = {}, changes = {}) {
 
 export function block(tests, { gpus = 12, gpu = "*gb300*", stage = "post_merge" } = {}) {
   const ranges = { system_gpu_count: { gte: gpus, lte: gpus } };
-  return { condition: { ranges, wildcards: { gpu: [gpu], cpu: "aarch64" }, terms: { stage, backend: "pytorch" } }, tests };
+  return {
+    condition: { ranges, wildcards: { gpu: [gpu], cpu: "aarch64" }, terms: { stage, backend: "pytorch" } },
+    tests,
+  };
 }
 
 export const listOf = (name, ...blocks) => yaml({ version: "0.0.1", [name]: blocks });
@@ -42,9 +45,16 @@ export const smallList = (tests) => listOf("l0_b200_perf_sanity", block(tests, {
 
 export function groovy({ name = FAMILY, listName = LIST_NAME, sizes = "2, 12, 3", shards = [[1, 1, 1]] } = {}) {
   const entries = shards.map(
-    ([suffix, shard, count]) => `  "${SMALL_FAMILY}-${suffix}": ["auto:b200", "l0_b200_perf_sanity", ${shard}, ${count}, 8],`,
+    ([suffix, shard, count]) =>
+      `  "${SMALL_FAMILY}-${suffix}": ["auto:b200", "l0_b200_perf_sanity", ${shard}, ${count}, 8],`,
   );
-  return ["stages = [", ...entries, "]", `stages += buildStageConfigs("${name}", "auto:gb300", "${listName}", ${sizes})`, ""].join("\n");
+  return [
+    "stages = [",
+    ...entries,
+    "]",
+    `stages += buildStageConfigs("${name}", "auto:gb300", "${listName}", ${sizes})`,
+    "",
+  ].join("\n");
 }
 
 /** The suite's files, with some replaced; undefined removes one. */

@@ -69,7 +69,9 @@ describe("dead-waiver", () => {
 
   test("is reported for the list whose line was commented out", () => {
     const list = s.smallList([SERVER, unlisted]).replace(`- ${unlisted}`, `# - ${unlisted}`);
-    expect(s.brief({ [WAIVES]: `${unlisted} ${BUG}`, [s.SMALL_LIST]: list }, s.SMALL_LIST)).toEqual(one("no list runs it"));
+    expect(s.brief({ [WAIVES]: `${unlisted} ${BUG}`, [s.SMALL_LIST]: list }, s.SMALL_LIST)).toEqual(
+      one("no list runs it"),
+    );
   });
 
   test("is silent while a list is broken or absent", () => {
@@ -93,7 +95,11 @@ test("waiver-without-bug takes a link, a number or a key", () => {
 });
 
 test("fixed-bug-waiver needs every cited bug to be fixed", () => {
-  const fixed = { ".disagg-lint.yaml": "suite: { fixed-bugs: fixed.txt }", "fixed.txt": "# 7654321\nhttps://nvbugs/1234567 in 99999" };
+  const fixed = {
+    ".disagg-lint.yaml": "suite: { fixed-bugs: fixed.txt }",
+    "fixed.txt": "# 7654321\nhttps://nvbugs/1234567 in 99999",
+  };
   expect(found(`a.py ${BUG}`, fixed)).toEqual(["warning fixed-bug-waiver: a.py is waived for 1234567, which is fixed"]);
-  for (const reason of ["1234567, 7654321", "12345678", "99999"]) expect(found(`a.py SKIP (${reason})`, fixed)).toEqual([]);
+  for (const reason of ["1234567, 7654321", "12345678", "99999"])
+    expect(found(`a.py SKIP (${reason})`, fixed)).toEqual([]);
 });

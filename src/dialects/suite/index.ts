@@ -42,7 +42,13 @@ const testDb: Dialect = {
 /** A format that only the suite's readers look into. */
 function textDialect(id: "waives" | "stages", isOurs: (name: string, text: string) => boolean): Dialect {
   const holds = ({ path, text }: Source): boolean => isOurs(basename(path), text);
-  return { id, isYaml: false, recognises: ({ source }) => holds(source), resembles: (_, source) => holds(source), lift: () => [] };
+  return {
+    id,
+    isYaml: false,
+    recognises: ({ source }) => holds(source),
+    resembles: (_, source) => holds(source),
+    lift: () => [],
+  };
 }
 
 /** Upstream's own names count whatever they hold, so that a file without stages is not passed over. */

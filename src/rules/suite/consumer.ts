@@ -17,6 +17,11 @@ export function isPerfConfig({ launch }: Deployment): boolean {
   return launch?.shape.file.startsWith("perf-sanity") ?? false;
 }
 
+/** Whether it lies where CI looks for it. A file elsewhere may be an excerpt. */
+export function isInCheckout({ at }: Deployment): boolean {
+  return spanOf(at).source.path.split(sep).slice(-5, -2).join("/") === "tests/scripts/perf-sanity";
+}
+
 /** Which of the format's two readers a config is meant for, where that can be told. */
 export function consumerOf(deployment: Deployment): "ci" | "slurm" | undefined {
   const { launch, layout, at } = deployment;

@@ -7,7 +7,7 @@ import { isBlank } from "../../schema/convert.js";
 import { removeEntry } from "../../yaml/edit.js";
 import { child, entryOf, itemsAt, mapAt, scalarAt } from "../../yaml/tree.js";
 import type { Report, Rule } from "../rule.js";
-import { consumerOf, entryFor, isPerfConfig } from "./consumer.js";
+import { consumerOf, entryFor, isInCheckout, isPerfConfig } from "./consumer.js";
 import { CONFIGS, demoConfig } from "./example.js";
 
 const NEVER_NULL = [
@@ -122,7 +122,7 @@ export const harnessConfig: Rule = {
 
     - It looks inside ${NEVER_NULL.map((key) => `\`${key}\``).join(", ")}, so none may be null.
     - \`server_config_extra\` may not set the router's address, servers, key or number of processes.
-    - \`model_name\` must be set, and enabled \`accuracy.tasks\` must be a map.
+    - \`model_name\` must be set (checked under \`tests/scripts/perf-sanity\`), and enabled \`accuracy.tasks\` must be a map.
     - An aggregated file's name has no dash, and its servers have distinct names without commas.
 
     These are errors in aggregated files and under a \`perf-sanity\` folder. Elsewhere a file with \`metadata\` gets
@@ -144,7 +144,7 @@ export const harnessConfig: Rule = {
     const faults = [
       ...oldAccuracyTasks(launch),
       ...(isForCi ? [...nullBlocks(deployment), ...reservedKeys(launch)] : []),
-      ...(consumer === "ci" ? noModel(deployment, launch) : []),
+      ...(isInCheckout(deployment) ? noModel(deployment, launch) : []),
       ...(layout === "aggregated" ? [...unreachableServer(deployment, launch), ...dashInStem(deployment, launch)] : []),
     ];
     for (const fault of faults) report({ ...fault, severity: consumer === "ci" ? "error" : "warning" });

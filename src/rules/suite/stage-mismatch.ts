@@ -6,8 +6,8 @@ import {
   isDisaggregatedMode,
   type ServerDemand,
 } from "../../model/suite/demand.js";
-import { gpusOf, isDisaggregatedStage, sizesInName, usesLauncher } from "../../model/suite/stage.js";
 import { familiesOfList } from "../../model/suite/listings.js";
+import { gpusOf, isDisaggregatedStage, sizesInName, usesLauncher } from "../../model/suite/stage.js";
 import type { StageFamily, Suite } from "../../model/suite/suite.js";
 import type { Report, Rule } from "../rule.js";
 import { countOf, listOf } from "../wording.js";

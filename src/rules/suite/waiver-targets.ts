@@ -3,6 +3,7 @@ import { configOf } from "../../model/suite/resolve.js";
 import { gpuOf } from "../../model/suite/stage.js";
 import type { Suite, Waiver } from "../../model/suite/suite.js";
 import { idOf, type PerfId } from "../../model/suite/test-id.js";
+import { allOf } from "../fixes.js";
 import type { Report, Rule } from "../rule.js";
 import { listOf } from "../wording.js";
 import { suiteExample } from "./example.js";
@@ -59,15 +60,17 @@ export const deadWaiver: Rule = {
     for (const waiver of suite.waivers() ?? []) {
       const { id, perf, at } = waiver;
       if (!perf || waiver.fault) continue;
-      const isListed = listingsOfId(suite, id).length > 0;
+      const listed = listingsOfId(suite, id).map(({ test }) => test);
       const fault = faultOf(waiver);
       // Where the list has the same slip, it has the finding; but a rename has to reach both lines.
-      if (isListed && !fault?.fix) continue;
+      if (listed.length > 0 && !fault?.fix) continue;
       // QA runs configs from folders of its own.
       if (suite.qaIds()?.has(id)) continue;
       if (fault) {
         const severity = suite.qaIds() ? "error" : "warning";
-        report({ ...fault, at, severity, help: `The waiver matches no test. ${fault.help}` });
+        const edits = allOf([waiver, ...listed].map((line) => faultOf(line)?.fix?.edits));
+        const fix = fault.fix && { ...fault.fix, edits };
+        report({ ...fault, at, severity, fix, help: `The waiver matches no test. ${fault.help}` });
       } else if (knowsAllListings(suite)) report(unlisted(waiver, perf, suite));
     }
   },
