@@ -14,8 +14,8 @@ export type CommandFault =
   | { readonly kind: "not-text"; readonly at: ScalarNode }
   | { readonly kind: "misspelt-flag" | "unknown-mode"; readonly at: ScalarNode; readonly meant: string | undefined };
 
-/** Where the path of `--extra-engine-args` leads. */
-export type EngineFile = { readonly at: ScalarNode; readonly path: string } & (
+/** Where the path of `--extra-engine-args` or `--config` leads. */
+export type EngineFile = { readonly flag: string; readonly at: ScalarNode; readonly path: string } & (
   | { readonly kind: "found"; readonly entry: Entry; readonly namedFor: Role | undefined }
   /** The path is inside the mount of a ConfigMap that presents no such file. */
   | { readonly kind: "absent"; readonly configMap: string; readonly listAt: Place; readonly paths: readonly string[] }

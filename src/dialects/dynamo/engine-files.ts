@@ -1,8 +1,10 @@
 import { type Deployment, deploymentOf } from "../../model/deployment.js";
+import type { EngineFile } from "../../model/kubernetes.js";
 import type { Worker } from "../../model/worker.js";
+import { isHole } from "../../schema/convert.js";
 import { workerShape } from "../../schema/shape.js";
 import { parseEmbedded } from "../../yaml/embedded.js";
-import { type Entry, mapAt, type Parsed } from "../../yaml/tree.js";
+import { type Entry, type MapNode, mapAt, type Parsed, type ScalarNode } from "../../yaml/tree.js";
 import type { Surroundings } from "../dialect.js";
 import { liftWorker } from "../lift-worker.js";
 import { roleInName } from "../pairing.js";
@@ -12,10 +14,24 @@ import { objectsOf } from "./objects.js";
 const TEMPLATE_MARK = /^[^#\n]*?\{[{%]-? ?[\w.$]/m;
 
 /** The YAML under a ConfigMap's key. Undefined if it is no text, or a template that has yet to be rendered. */
-export function parseEngineFile({ value }: Entry): Parsed | undefined {
+function parseEngineFile({ value }: Entry): Parsed | undefined {
   if (value.kind !== "scalar") return undefined;
   const parsed = parseEmbedded(value);
   return parsed.problem && TEMPLATE_MARK.test(value.text) ? undefined : parsed;
+}
+
+export type FileLocator = (flag: string, path: ScalarNode) => EngineFile;
+
+/** The file that a flag names. `map` is undefined unless it was found, and holds a map. */
+export function loadEngineFile(
+  flag: string,
+  path: ScalarNode | undefined,
+  locate: FileLocator,
+): { engineFile: EngineFile | undefined; included: Parsed | undefined; map: MapNode | undefined } {
+  const engineFile = path?.text ? locate(flag, path) : undefined;
+  const included = engineFile?.kind === "found" ? parseEngineFile(engineFile.entry) : undefined;
+  const map = mapAt(included?.documents[0]);
+  return { engineFile, included, map: map && !isHole(map) ? map : undefined };
 }
 
 /** The outermost keys of a text that may not parse. */

@@ -1,8 +1,9 @@
 import { effectiveFlags, type Flag, resolveFlag, takesFlagsFromFile } from "../../model/flags.js";
 import { type Shape, workerShape } from "../../schema/shape.js";
-import type { Node } from "../../yaml/tree.js";
+import { type MapNode, type Node, scalarAt } from "../../yaml/tree.js";
 import { type Argument, commandMap, entryFor, numberIn, readArguments, switchValue, typed } from "./arguments.js";
 import type { Launch } from "./command.js";
+import { type FileLocator, loadEngineFile } from "./engine-files.js";
 import type { EngineSettings } from "./engine-settings.js";
 import { nodeOf, type Text } from "./shell/text.js";
 
@@ -33,8 +34,17 @@ function valueNodeOf({ name, key, values }: Argument, shape: Shape | undefined):
   return { kind: "seq", source, start, end, parent, slot, anchor: undefined, flow: false, items };
 }
 
-/** The settings of `dynamo.sglang` or `dynamo.vllm`, which are the engine's own flags. */
-export function flagSettings(launch: Launch, isMultinode: boolean): EngineSettings {
+/** The flags in the file of `--config`. What `false` or null passes differs among releases. */
+function flagsIn(file: MapNode | undefined, shape: Shape): Flag[] {
+  return [...(file?.entries.values() ?? [])].map((entry) => ({
+    entry,
+    ...resolveFlag(entry.name, shape),
+    passed: entry.value.kind !== "scalar" || (entry.value.value !== null && entry.value.value !== false),
+  }));
+}
+
+/** The settings of `dynamo.sglang` or `dynamo.vllm`: the engine's own flags, over those of its `--config` file. */
+export function flagSettings(launch: Launch, locate: FileLocator, isMultinode: boolean): EngineSettings {
   const shape = workerShape(launch.engine);
   const { list, isOpen, faults } = readArguments(launch.words, (name) => arityOf(flagShape(name, shape)));
   const flags = list.map(
@@ -44,18 +54,24 @@ export function flagSettings(launch: Launch, isMultinode: boolean): EngineSettin
       passed: true,
     }),
   );
-  const root = effectiveFlags(commandMap(nodeOf(launch.module), new Map()), flags);
-  const hasMore = isOpen || takesFlagsFromFile(flags);
+  const path = scalarAt(flags.findLast(({ entry }) => entry.name === "config")?.entry.value);
+  const { engineFile, included, map: file } = loadEngineFile("--config", path, locate);
+  const inherited = flagsIn(file, shape);
+  const root = effectiveFlags(commandMap(nodeOf(launch.module), new Map()), [...inherited, ...flags]);
+  const hasMore = isOpen || takesFlagsFromFile(flags.filter(({ name }) => !(file && name === "config")));
+  const doubted = new Set(inherited.filter(({ passed }) => !passed).map(({ name }) => name));
   const variableFor = (name: string): string => `DYN_${launch.engine}_${name}`.replaceAll("-", "_").toUpperCase();
   const mayComeFromVariable = (name: string): boolean =>
     launch.variables.has(variableFor(name)) ||
     (launch.hasHiddenVariables && shape.property(name)?.schema["x-dynamo"] === true);
   const maybeSupplied = (name: string): boolean =>
-    hasMore || (isMultinode && MULTINODE_FLAG.test(name)) || mayComeFromVariable(name);
+    hasMore || doubted.has(name) || (isMultinode && MULTINODE_FLAG.test(name)) || mayComeFromVariable(name);
   return {
     root,
     flags,
     faults,
+    engineFile,
+    included,
     maybeSupplied,
     dynamoFlag(name) {
       const entry = root.entries.get(name);

@@ -6,13 +6,14 @@ import { derived, implied, type Known } from "../../model/setting.js";
 import type { Role, Worker } from "../../model/worker.js";
 import { isHole } from "../../schema/convert.js";
 import { shapeOf } from "../../schema/shape.js";
-import { dynamoVersionIn } from "../../version/images.js";
+import { dynamoVersionIn, isFullVersion } from "../../version/images.js";
 import { type Engine, isEngine } from "../../version/version.js";
 import { child, type Entry, entryOf, type MapNode, mapAt, scalarAt } from "../../yaml/tree.js";
 import type { Surroundings } from "../dialect.js";
 import { liftWorker } from "../lift-worker.js";
 import { CommandReader, type Launch } from "./command.js";
 import { type ConfigMapFinder, configMapFinder } from "./config-maps.js";
+import type { FileLocator } from "./engine-files.js";
 import { flagSettings } from "./engine-flags.js";
 import { type EngineSettings, UNKNOWN_SETTINGS } from "./engine-settings.js";
 import { locateEngineFile, undefinedVolumesOf, volumeNamesOf } from "./mounts.js";
@@ -30,9 +31,9 @@ interface Draft extends Omit<Component, "worker"> {
   readonly settings: EngineSettings;
 }
 
-function countIn(entry: Entry | undefined, name?: string): Known<number> | undefined {
+function countIn(entry: Entry | undefined): Known<number> | undefined {
   const text = scalarAt(entry?.value)?.text ?? "";
-  return entry && /^\d{1,9}$/.test(text) ? writtenAs(entry, Number(text), name) : undefined;
+  return entry && /^\d{1,9}$/.test(text) ? writtenAs(entry, Number(text)) : undefined;
 }
 
 function podsOf({ node }: Service): number | undefined {
@@ -58,16 +59,20 @@ function environmentOf({ service, launch }: Draft): Environment {
   }));
 }
 
+function settingsOf(launch: Launch, service: Service, find: ConfigMapFinder): EngineSettings {
+  const locate: FileLocator = (flag, path) => locateEngineFile(flag, path, launch, service, find);
+  return launch.engine === "trtllm"
+    ? trtllmSettings(launch, locate)
+    : flagSettings(launch, locate, podsOf(service) !== 1);
+}
+
 function draftOf(service: Service, allowance: Allowance, find: ConfigMapFinder): Draft {
   // Beside a sidecar, the main container runs the engine's own server.
   const reader = child(service.node, "dynamoSidecar") ? undefined : new CommandReader(service, allowance);
   const launch = reader?.launch;
-  const settings = !launch
-    ? UNKNOWN_SETTINGS
-    : launch.engine === "trtllm"
-      ? trtllmSettings(launch, (path) => locateEngineFile(path, launch, service, find))
-      : flagSettings(launch, podsOf(service) !== 1);
+  const settings = launch ? settingsOf(launch, service, find) : UNKNOWN_SETTINGS;
   const image = imageOf(service);
+  const stated = scalarAt(service.node, "runtimeVersionOverride")?.text ?? "";
   return {
     service,
     launch,
@@ -75,7 +80,7 @@ function draftOf(service: Service, allowance: Allowance, find: ConfigMapFinder):
     name: service.name,
     at: service.at,
     isComplete: image !== undefined,
-    dynamoVersion: image && dynamoVersionIn(image.value),
+    dynamoVersion: isFullVersion(stated) ? stated : image && dynamoVersionIn(image.value),
     declaredRole: declaredRoleOf(service),
     module: launch && { ...implied(launch.module.text, launch.engine, nodeOf(launch.module)), origin: "written" },
     mode: launch && modeOf(launch, settings),
@@ -92,7 +97,7 @@ function draftOf(service: Service, allowance: Allowance, find: ConfigMapFinder):
 function workerOf(draft: Draft, engine: Engine, role: Role | undefined, surroundings: Surroundings): Worker {
   const { service, settings } = draft;
   const pods = podsOf(service);
-  const perPod = settings.mayBeReplaced ? undefined : countIn(service.gpuCounts[0], "the GPU count");
+  const perPod = settings.mayBeReplaced ? undefined : countIn(service.gpuCounts[0]);
   const replicas = entryOf(service.node, "replicas");
   const parts = {
     engine,

@@ -24,6 +24,8 @@ interface Listing {
 
 /** The operator adds this volume to every pod. */
 const OPERATOR_VOLUMES = ["shared-memory"];
+/** For these it adds more. */
+const FEATURES_WITH_VOLUMES = ["checkpoint", "failover", "gpuMemoryService", "experimental"];
 
 function mountsOf({ container, claims }: Service): Mount[] {
   return [...itemsAt(container, "volumeMounts"), ...claims].flatMap((node) => {
@@ -55,10 +57,16 @@ function listingOf({ node, path }: Mount, volume: Node | undefined, find: Config
   return { configMap: name, at: data.key, files };
 }
 
-/** Follows the path of `--extra-engine-args` through the container's mounts. */
-export function locateEngineFile(at: ScalarNode, launch: Launch, service: Service, find: ConfigMapFinder): EngineFile {
+/** Follows the path that a flag names through the container's mounts. */
+export function locateEngineFile(
+  flag: string,
+  at: ScalarNode,
+  launch: Launch,
+  service: Service,
+  find: ConfigMapFinder,
+): EngineFile {
   const path = isHole(at) || at.text.startsWith("~") ? undefined : resolvePath(launch.directory, at.text);
-  const unknown = { kind: "unknown", at, path: path ?? at.text } as const;
+  const unknown = { kind: "unknown", flag, at, path: path ?? at.text } as const;
   const mounts = mountsOf(service);
   if (path === undefined) return unknown;
   const volumes = new Map(service.volumes.map((volume) => [scalarAt(volume, "name")?.text, volume]));
@@ -70,10 +78,11 @@ export function locateEngineFile(at: ScalarNode, launch: Launch, service: Servic
   if (covering) {
     const listing = list(covering);
     const entry = listing?.files.get(path);
-    if (entry) return { kind: "found", at, path, entry, namedFor: roleInName(entry.name)?.role };
+    if (entry) return { kind: "found", flag, at, path, entry, namedFor: roleInName(entry.name)?.role };
     if (!listing || listing.files.has(path)) return unknown;
     return {
       kind: "absent",
+      flag,
       at,
       path,
       configMap: listing.configMap,
@@ -87,7 +96,7 @@ export function locateEngineFile(at: ScalarNode, launch: Launch, service: Servic
   for (const mount of mounts) {
     const files = launch.preamble.includes(mount.path) ? [] : (list(mount)?.files.keys() ?? []);
     const mountedAs = [...files].find((file) => posix.basename(file) === name);
-    if (mountedAs) return { kind: "elsewhere", at, path, mountedAs, mountAt: mount.at };
+    if (mountedAs) return { kind: "elsewhere", flag, at, path, mountedAs, mountAt: mount.at };
   }
   return unknown;
 }
@@ -98,7 +107,8 @@ export function volumeNamesOf({ volumes, claims }: Service): string[] {
 
 export function undefinedVolumesOf(service: Service): ScalarNode[] {
   const names = volumeNamesOf(service);
-  if (names.some((name) => /[${<]/.test(name))) return [];
+  if (names.some((name) => /[${<]/.test(name)) || FEATURES_WITH_VOLUMES.some((key) => child(service.node, key)))
+    return [];
   const cache = scalarAt(service.node, "compilationCache", "pvcName")?.text;
   const defined = new Set([...names, ...OPERATOR_VOLUMES, cache]);
   return itemsAt(service.container, "volumeMounts")

@@ -1,9 +1,8 @@
-import type { EngineFile, OverriddenFlag } from "../../model/kubernetes.js";
-import { isHole } from "../../schema/convert.js";
-import { type MapNode, mapAt, type Parsed, type ScalarNode, scalarAt } from "../../yaml/tree.js";
+import type { OverriddenFlag } from "../../model/kubernetes.js";
+import { type MapNode, type ScalarNode, scalarAt } from "../../yaml/tree.js";
 import { numberIn, typed } from "./arguments.js";
 import type { Launch } from "./command.js";
-import { parseEngineFile } from "./engine-files.js";
+import { type FileLocator, loadEngineFile } from "./engine-files.js";
 import type { EngineSettings } from "./engine-settings.js";
 import { type Assignment, entryAt, layerOf, overlaid } from "./layers.js";
 import { overrideOf } from "./override.js";
@@ -45,29 +44,22 @@ function overriddenAmong(flags: readonly OptionFlag[], file?: MapNode, override?
 }
 
 /** The settings of `dynamo.trtllm`. Weakest first: variables, flags, the engine file, the override. */
-export function trtllmSettings(launch: Launch, locate: (path: ScalarNode) => EngineFile): EngineSettings {
+export function trtllmSettings(launch: Launch, locate: FileLocator): EngineSettings {
   const flags = trtllmFlagsOf(launch);
   const pathFlag = flags.get("extra-engine-args");
   const path = typeof pathFlag === "object" ? scalarAt(pathFlag.value) : undefined;
-  const engineFile = path?.text ? locate(path) : undefined;
-  const included: Parsed | undefined = engineFile?.kind === "found" ? parseEngineFile(engineFile.entry) : undefined;
-  const [document] = included?.documents ?? [];
-  const file = document && !isHole(document) ? mapAt(document) : undefined;
+  const { engineFile, included, map: file } = loadEngineFile("--extra-engine-args", path, locate);
+  const document = included?.documents[0];
   const isFileUnread = pathFlag === "unknown" || (engineFile !== undefined && !file);
   const override = overrideOf(flags, file);
   const { written, unknown } = optionFlagsOf(flags);
 
+  // Whether the flag's fraction survives the file's own kv_cache_config depends on the version.
+  const isDoubtful = ({ path: [block = "", inner] }: OptionFlag): boolean => !!inner && !!file?.entries.has(block);
+  for (const flag of written.filter(isDoubtful)) unknown.add(flag.path.join("."));
   // A file that we cannot read may replace any flag.
-  let root = layerOf(nodeOf(launch.module), engineFile && !file ? [] : written);
-  const fraction = "kv_cache_config.free_gpu_memory_fraction";
-  // Whether the flag's fraction survives the file's kv_cache_config depends on the version.
-  if (entryAt(file, ["kv_cache_config"]) && entryAt(root, ["kv_cache_config"])) {
-    unknown.add(fraction);
-    root = layerOf(
-      nodeOf(launch.module),
-      written.filter((flag) => flag.path.length === 1),
-    );
-  }
+  const surviving = engineFile && !file ? [] : written.filter((flag) => !isDoubtful(flag));
+  let root = layerOf(nodeOf(launch.module), surviving);
   if (file) root = overlaid(root, file, "strong");
   if (override.map) root = overlaid(root, override.map, "weak");
   const isAnyUnknown = isFileUnread || override.isUnread || flags.isOpen;

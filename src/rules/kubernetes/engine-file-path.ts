@@ -7,34 +7,37 @@ import { engineFileExample } from "./manifest-example.js";
 
 const MOST_PATHS = 4;
 
-function absent({ at, path, configMap, listAt, paths }: EngineFile & { kind: "absent" }): Report {
+function absent({ flag, at, path, configMap, listAt, paths }: EngineFile & { kind: "absent" }): Report {
   const shown = paths.length > MOST_PATHS ? [...paths.slice(0, MOST_PATHS).map(show), "others"] : paths.map(show);
   const advice = paths.length > 0 ? `The mount holds ${listOf(shown, "and")}.` : "Check its subPath and items.";
   return {
     at,
-    message: `--extra-engine-args names ${show(path)}, but the mounted ConfigMap ${show(configMap)} has no such file`,
+    message: `${flag} names ${show(path)}, but the mounted ConfigMap ${show(configMap)} has no such file`,
     help: `The worker exits at start-up. ${advice}`,
     related: [{ at: listAt, message: "its files" }],
   };
 }
 
-function elsewhere({ at, path, mountedAs, mountAt }: EngineFile & { kind: "elsewhere" }): Report {
+function elsewhere({ flag, at, path, mountedAs, mountAt }: EngineFile & { kind: "elsewhere" }): Report {
   return {
     at,
     severity: "warning",
-    message: `--extra-engine-args leads to ${show(path)}, but ${show(posix.basename(path))} is mounted as ${show(mountedAs)}`,
+    message: `${flag} leads to ${show(path)}, but ${show(posix.basename(path))} is mounted as ${show(mountedAs)}`,
     help: `The worker exits at start-up, or loads a file of the image instead of yours. Write ${show(mountedAs)}.`,
     related: [{ at: mountAt, message: "mounted here" }],
   };
 }
 
-function swapped({ at, entry, namedFor }: EngineFile & { kind: "found" }, { mode }: Component): Report | undefined {
+function swapped(
+  { flag, at, entry, namedFor }: EngineFile & { kind: "found" },
+  { mode }: Component,
+): Report | undefined {
   const role = mode?.value;
   if (!namedFor || namedFor === role || (role !== "prefill" && role !== "decode")) return undefined;
   return {
     at,
     severity: "warning",
-    message: `a ${role} worker's --extra-engine-args loads ${show(entry.name)}, which is named for ${namedFor}`,
+    message: `a ${role} worker's ${flag} loads ${show(entry.name)}, which is named for ${namedFor}`,
     help: `It runs with the other side's sizes and limits. Point it at the ${role} file, or rename a file that both share.`,
   };
 }
@@ -42,7 +45,7 @@ function swapped({ at, entry, namedFor }: EngineFile & { kind: "found" }, { mode
 export const engineFilePath: Rule = {
   id: "engine-file-path",
   severity: "error",
-  summary: "`--extra-engine-args` does not lead to the engine file that is meant",
+  summary: "`--extra-engine-args` or `--config` does not lead to the engine file that is meant",
   explanation: `
     The path is followed from \`workingDir\` through the container's mounts, with their \`subPath\` and \`items\`, to a
     ConfigMap in the same file or folder.
