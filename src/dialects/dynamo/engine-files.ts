@@ -14,7 +14,7 @@ import { objectsOf } from "./objects.js";
 const TEMPLATE_MARK = /^[^#\n]*?\{[{%]-? ?[\w.$]/m;
 
 /** The YAML under a ConfigMap's key. Undefined if it is no text, or a template that has yet to be rendered. */
-function parseEngineFile({ value }: Entry): Parsed | undefined {
+export function parseEngineFile({ value }: Entry): Parsed | undefined {
   if (value.kind !== "scalar") return undefined;
   const parsed = parseEmbedded(value);
   return parsed.problem && TEMPLATE_MARK.test(value.text) ? undefined : parsed;

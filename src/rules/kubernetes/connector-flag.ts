@@ -16,7 +16,7 @@ export const connectorFlag: Rule = {
   explanation: `
     From Dynamo 1.0 a vLLM worker names its connector in vLLM's own \`--kv-transfer-config\`, and stops at the older
     flag. It is info if the image does not tell Dynamo's version. In a recipe, srt-slurm reads the key itself.`,
-  evidence: ["Dynamo `components/src/dynamo/vllm/args.py`, `_reject_connector_flag` (1.0.0)"],
+  evidence: ["ai-dynamo/dynamo#6450 removes the flag (1.0.0)"],
   example: {
     get bad() {
       return example("--connector nixl");
