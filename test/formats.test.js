@@ -15,7 +15,7 @@ describe("one rule catches one fault in every format", () => {
     (dialect, files) => {
       expect(lintFiles(files).files[0].dialect).toBe(dialect);
       expect(serious(files)).toMatchObject([
-        { rule: "option-requires", severity: "error", path: expect.stringMatching(/enable_lm_head_tp_in_adp$/) },
+        { rule: "missing-companion", severity: "error", path: expect.stringMatching(/enable_lm_head_tp_in_adp$/) },
       ]);
     },
   );

@@ -1,4 +1,5 @@
 import { environmentFromMap } from "../model/environment.js";
+import { takesFlagsFromFile } from "../model/flags.js";
 import { Options, type OptionsInput } from "../model/options.js";
 import type { Worker } from "../model/worker.js";
 import { workerShape } from "../schema/shape.js";
@@ -26,7 +27,8 @@ export function versionOfImage(
 
 /** Builds a worker from what its format knows, and settles which version it is judged by. */
 export function liftWorker(parts: WorkerParts, surroundings: Surroundings): Worker {
-  const { engine, role, at, root, image, maybeSupplied, neighbours } = parts;
+  const { engine, role, at, root, image, neighbours, flags = [] } = parts;
+  const maybeSupplied = takesFlagsFromFile(flags) ? () => true : parts.maybeSupplied;
   const own =
     parts.pinned ?? versionOfImage(image?.value, engine, surroundings) ?? surroundings.fallbackVersion(engine);
   const release = Release.of(engine, surroundings.target(engine) ?? own);
@@ -46,7 +48,7 @@ export function liftWorker(parts: WorkerParts, surroundings: Surroundings): Work
     gpus: parts.gpus,
     nodes: parts.nodes,
     environment: [...(parts.environment ?? []), ...environmentFromMap(child(root, "env_overrides"))],
-    flags: parts.flags ?? [],
+    flags,
     expertTable: parts.expertTable,
   };
 }

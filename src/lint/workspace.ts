@@ -42,15 +42,20 @@ export class Workspace {
   private readonly folders = new Map<string, object>();
   private readonly yamlByFolder = new Map<string, readonly string[]>();
 
-  constructor(readonly options: RunOptions) {
-    this.fs = options.fs ?? disk;
-    this.project = new Project(this.fs, options.cwd, options.namedFolders);
-    this.store = new SettingsStore(this.project, options.configFile && resolve(options.cwd, options.configFile));
+  /** `base` lends its settings, and what it knows of the folders. */
+  constructor(
+    readonly options: RunOptions,
+    base?: Workspace,
+  ) {
+    const { fs = disk, cwd, namedFolders, configFile } = options;
+    this.fs = fs;
+    this.project = base?.project ?? new Project(fs, cwd, namedFolders);
+    this.store = base?.store ?? new SettingsStore(this.project, configFile && resolve(cwd, configFile));
   }
 
-  /** The same run over changed texts. */
+  /** The same run over changed configs. The settings stay as they were read. */
   withTexts(texts: ReadonlyMap<string, string>, changes: Partial<RunOptions> = {}): Workspace {
-    return new Workspace({ ...this.options, ...changes, fs: overlay(this.fs, texts) });
+    return new Workspace({ ...this.options, ...changes, fs: overlay(this.fs, texts) }, this);
   }
 
   settingsFor(path: string): Settings {

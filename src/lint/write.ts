@@ -17,7 +17,7 @@ import {
 import { dirname, join } from "node:path";
 import { decode, encode } from "../yaml/encoding.js";
 import { reasonOf } from "./errors.js";
-import type { Change } from "./fix.js";
+import type { Change } from "./fix-session.js";
 import type { Failure } from "./lint.js";
 
 /** A complete new file beside its target, which one rename puts in place. */
@@ -63,7 +63,9 @@ function stageChange({ path, before, after }: Change): Staged {
   if ((stats.mode & 0o222) === 0) throw new Error("it is read-only");
   accessSync(target, constants.W_OK);
   const current = decode(readFileSync(target));
-  if (!("text" in current) || current.text !== before) throw new Error("it changed since it was read");
+  // Through a link, the same file may have been fixed under another name.
+  if (!("text" in current) || (current.text !== before && current.text !== after))
+    throw new Error("it changed since it was read");
   return stage(target, encode(after, current.encoding), stats);
 }
 

@@ -3,7 +3,7 @@ import { parse } from "../yaml/parse.js";
 import { entryOf, type Node, type Source, scalarAt } from "../yaml/tree.js";
 
 const SECRET_NAME =
-  /(?:^|[-_.])(?:(?:auth|api|access|secret|private|license|subscription)[-_]?key(?:[-_]id)?|secret|password|passwd|credentials?|token)$/i;
+  /(?:^|[-_.])(?:(?:auth|secret|password|passwd)(?:[-_.]|$)|(?:(?:api|access|private|license)[-_]?key(?:[-_]id)?|credentials?|token|watermark-config)$)/i;
 /** These are a model's tokens, not a service's. */
 const MODEL_TOKEN = /(?:phase|num|first|per|max|bos|eos|pad|mask|stop|image|next|by)[-_]token$/i;
 
@@ -71,7 +71,7 @@ function masked(text: string, ranges: readonly Range[]): string {
 /** The file with each secret's characters replaced by `*`, so that every place stays where it is. */
 export function maskSecrets(source: Source): Source {
   const { text } = source;
-  if (!/key|secret|passw|credential|token\b|:\/\/\S*@/i.test(text)) return source;
+  if (!/key|auth|secret|passw|credential|token\b|watermark|:\/\/\S*@/i.test(text)) return source;
   const ranges = rangesInText(text);
   for (const root of parse(source).documents) collect(root, false, ranges);
   // Inside a block scalar or a broken file there is no tree to ask.

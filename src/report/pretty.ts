@@ -16,7 +16,7 @@ const MOST_IN_FULL = 4;
 const MOST_LISTED = 10;
 const MOST_JOBS = 4;
 
-function fullLines(diagnostic: Diagnostic, { cwd, palette, verbose }: PrettyOptions): string[] {
+export function findingLines(diagnostic: Diagnostic, { cwd, palette, verbose }: PrettyOptions): string[] {
   const { rule, severity, message, help, fix, jobs } = diagnostic;
   const { lines, gutter } = excerptOf(diagnostic, cwd, palette);
   const named = verbose ? jobs : jobs.slice(0, MOST_JOBS);
@@ -61,9 +61,9 @@ export function pretty(run: Run, options: PrettyOptions): string {
   });
   const blocks = shown.flatMap((diagnostic, index) => {
     const group = alike[index] ?? [];
-    if (group.length <= MOST_IN_FULL) return fullLines(diagnostic, options).join("\n");
+    if (group.length <= MOST_IN_FULL) return findingLines(diagnostic, options).join("\n");
     if (group[0] !== diagnostic) return [];
-    return [...fullLines(diagnostic, options), ...repeatLines(diagnostic, group.slice(1), options)].join("\n");
+    return [...findingLines(diagnostic, options), ...repeatLines(diagnostic, group.slice(1), options)].join("\n");
   });
   return `${[...blocks, summaryOf(run, options).join("\n")].join("\n\n")}\n`;
 }

@@ -17,6 +17,9 @@ export function editDistance(a: string, b: string): number {
 /** As in `kv_cache_configuration` for `kv_cache_config`. */
 const LONGEST_SLIP = 7;
 
+/** cache, cached and caching. */
+const ENDING = /(e|ed|ing)$/;
+
 function wordsOf(name: string): string[] {
   return name.toLowerCase().split(/[-_ ]+/);
 }
@@ -37,6 +40,7 @@ function slipCost(written: readonly string[], known: readonly string[]): number 
     if (word.length === other.length && shorter <= 3 && [...word].sort().join() !== [...other].sort().join()) {
       return undefined;
     }
+    if (shorter >= 4 && known.length > 1 && word.replace(ENDING, "") === other.replace(ENDING, "")) return 2;
     const isCutShort = shorter >= 3 && (word.startsWith(other) || other.startsWith(word));
     if (isCutShort && known.length > 1) return Math.min(2, Math.abs(word.length - other.length));
   }

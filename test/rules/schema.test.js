@@ -138,6 +138,10 @@ describe("unknown-key", () => {
     ]);
   });
 
+  test.each(["enable-prefix-cache", "compilaton-config.mode"])("%s is a slip of vLLM's", (flag) => {
+    expect(severitiesOf(RULE, recipeFile("vllm", { prefill: {}, decode: { [flag]: 1 } }))).toEqual(["error"]);
+  });
+
   test("the fix renames or moves the key", () => {
     expect(fixed("max_batch_sise: 8  # small")).toContain("max_batch_size: 8  # small");
     expect(fixed("enable_block_reuse: false")).toContain("kv_cache_config:\n  enable_block_reuse: false");

@@ -1,4 +1,3 @@
-import { takesFlagsFromFile } from "../flags.js";
 import { derived, implied } from "../setting.js";
 import type { Worker } from "../worker.js";
 import type { EngineProfile, Parallelism } from "./profile.js";
@@ -18,11 +17,11 @@ function contextWidth({ options }: Worker): number | undefined {
 }
 
 /** Groups that attention splits the tensor ranks into, and whole copies of the model. */
-function dataWidths({ options, flags }: Worker): { attention: number; replicas: number } | undefined {
+function dataWidths({ options }: Worker): { attention: number; replicas: number } | undefined {
   const data = options.number("data-parallel-size")?.value;
   const attention = options.number("attention-data-parallel-size")?.value;
   const splitsAttention = options.flag("enable-dp-attention")?.value;
-  if (!data || !attention || splitsAttention === undefined || takesFlagsFromFile(flags)) return undefined;
+  if (!data || !attention || splitsAttention === undefined) return undefined;
   // dp-size with enable-dp-attention is the older spelling of attn-dp-size.
   if (attention > 1) return { attention, replicas: 1 };
   return splitsAttention ? { attention: data, replicas: 1 } : { attention: 1, replicas: data };
@@ -67,9 +66,9 @@ export const sglang: EngineProfile = {
     return running && widths && derived(running, running.value * widths.replicas);
   },
 
-  draftTokens({ options, flags, at }) {
+  draftTokens({ options, at }) {
     if (options.mayBeSet("speculative-algorithm")) return options.number("speculative-num-steps");
-    return takesFlagsFromFile(flags) ? undefined : implied("speculative-algorithm", 0, at);
+    return implied("speculative-algorithm", 0, at);
   },
 
   transport({ options, role }) {

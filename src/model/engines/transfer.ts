@@ -1,5 +1,4 @@
 import type { Deployment } from "../deployment.js";
-import { takesFlagsFromFile } from "../flags.js";
 import type { Place } from "../place.js";
 import type { Worker } from "../worker.js";
 import { connectorsOf, kindOfConnector } from "./connectors.js";
@@ -19,11 +18,10 @@ export interface Transfer {
   readonly certain: boolean;
 }
 
-function ofSglang({ options, flags }: Worker): Transfer | undefined {
+function ofSglang({ options }: Worker): Transfer | undefined {
   const backend = options.text(SGLANG_BACKEND);
   if (!backend || backend.value === "fake") return undefined;
   const { at, name, origin, value } = backend;
-  if (origin === "default" && takesFlagsFromFile(flags)) return undefined;
   return { at, name, origin, backends: [value], certain: SGLANG_BACKENDS.includes(value) };
 }
 

@@ -1,4 +1,3 @@
-import { takesFlagsFromFile } from "../flags.js";
 import { derived, implied, type Known } from "../setting.js";
 import type { Worker } from "../worker.js";
 import { connectorsOf } from "./connectors.js";
@@ -19,7 +18,7 @@ function holdsAllRanks({ options, nodes }: Worker, data: number): boolean {
 
 function dataSize(worker: Worker): Known<number> | undefined {
   const data = worker.options.number("data-parallel-size");
-  return data && holdsAllRanks(worker, data.value) && !takesFlagsFromFile(worker.flags) ? data : undefined;
+  return data && holdsAllRanks(worker, data.value) ? data : undefined;
 }
 
 function parallelism(worker: Worker): Parallelism | undefined {
@@ -56,9 +55,9 @@ export const vllm: EngineProfile = {
   },
 
   draftTokens(worker) {
-    const { options, flags, at } = worker;
+    const { options, at } = worker;
     const isOff = !SPECULATION_FLAGS.some((flag) => options.mayBeSet(flag));
-    if (isOff) return takesFlagsFromFile(flags) ? undefined : implied("speculative-config", 0, at);
+    if (isOff) return implied("speculative-config", 0, at);
     const tokens = jsonField(worker, "speculative-config", "num_speculative_tokens");
     if (!tokens) return options.number("spec-tokens");
     return /^\d+$/.test(String(tokens.value)) ? derived(tokens, Number(tokens.value)) : undefined;

@@ -1,5 +1,4 @@
 import type { Deployment } from "../../model/deployment.js";
-import { takesFlagsFromFile } from "../../model/flags.js";
 import type { Known } from "../../model/setting.js";
 import type { Pair, Worker } from "../../model/worker.js";
 import type { Engine } from "../../version/version.js";
@@ -72,10 +71,9 @@ export function keyOf({ prefill, decode }: Sides): string {
 }
 
 /** Undefined if the setting is unknown or null. */
-export function settingOf({ options, flags }: Worker, path: string): Known<Plain> | undefined {
+export function settingOf({ options }: Worker, path: string): Known<Plain> | undefined {
   const setting = options.get(path);
-  if (setting.origin === "unknown" || setting.value === null) return undefined;
-  return setting.origin === "default" && takesFlagsFromFile(flags) ? undefined : setting;
+  return setting.origin === "unknown" || setting.value === null ? undefined : setting;
 }
 
 function plainMessage(difference: Difference): string {

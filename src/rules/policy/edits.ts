@@ -1,15 +1,10 @@
-import { type Deployment, peersOf } from "../../model/deployment.js";
 import type { Worker } from "../../model/worker.js";
 import { type Edit, removeEntry, setIn, setValue } from "../../yaml/edit.js";
 import { entryOf, type Node, type Plain } from "../../yaml/tree.js";
-import { type Condition, isAmong, type Observed, observe, type PolicyOption } from "./option.js";
+import { type Condition, isAmong, type Observed, type PolicyOption } from "./option.js";
 
 /** Where `nixl-requires-runtime` inserts. Two insertions at one place are made once, or one after the other. */
 const TRANSCEIVER_BACKEND = "cache_transceiver_config.backend";
-
-/** Options that prefill and decode must agree on. */
-const AGREED =
-  /^(?:cache_transceiver_config(?:$|\.(?:backend|transceiver_runtime)$)|kv_cache_config\.(?:dtype|tokens_per_block)$|speculative_config\b)/;
 
 function flagEdits({ path, shape }: PolicyOption, value: Plain, worker: Worker, seen: Observed): Edit[] | undefined {
   const { map, release } = worker.options;
@@ -46,24 +41,4 @@ export function editedNode({ kind, path }: PolicyOption, worker: Worker, seen: O
   let node: Node | undefined = worker.options.map;
   for (const step of path.split(".")) node = entryOf(node, step)?.value ?? node;
   return node;
-}
-
-/**
- * In a pair of files, either half of such a change would be withheld for causing a mismatch. An empty edit in the
- * peer's file has the two fixed together, and still leaves the peer alone if its own finding is ignored.
- */
-export function tiedToPeers(
-  edits: Edit[] | undefined,
-  option: PolicyOption,
-  worker: Worker,
-  deployment: Deployment,
-): Edit[] | undefined {
-  if (!edits || !AGREED.test(option.path)) return edits;
-  const { value = null } = observe(option, worker, deployment);
-  const ties = peersOf(worker, deployment)
-    .filter((peer) => isAmong(value, [observe(option, peer, deployment).value ?? null]))
-    .flatMap((peer) => peer.options.map?.source ?? [])
-    .filter(({ path }) => path !== edits[0]?.source.path)
-    .map((source) => ({ source, start: 0, end: 0, text: "" }));
-  return [...edits, ...ties];
 }

@@ -6,7 +6,7 @@ import type { Engine } from "../../version/version.js";
 import type { Report, Rule, Severity } from "../rule.js";
 import { listOf } from "../wording.js";
 import { describe } from "./describe.js";
-import { editedNode, editsToRemove, editsToSet, tiedToPeers } from "./edits.js";
+import { editedNode, editsToRemove, editsToSet } from "./edits.js";
 import { mismatches } from "./match.js";
 import {
   type Clause,
@@ -95,7 +95,7 @@ function unmet(policy: Policy, condition: Condition, worker: Worker, deployment:
       // Of several values, the first is only a guess.
       safe:
         values.length === 1 && existsIn(option, worker.ownRelease) && staysInScope(policy, option, worker, deployment),
-      edits: tiedToPeers(editsToSet(option, value, worker, seen), option, worker, deployment),
+      edits: editsToSet(option, value, worker, seen),
     },
   };
 }
@@ -105,7 +105,7 @@ function breached(policy: Policy, condition: Condition, worker: Worker, deployme
   const seen = observe(option, worker, deployment);
   if (!meets(condition, seen) || !existsIn(option, worker.release)) return undefined;
   const { name, entry } = seen;
-  const edits = tiedToPeers(editsToRemove(condition, worker, seen), option, worker, deployment);
+  const edits = editsToRemove(condition, worker, seen);
   return {
     at: entry ?? placeOf(option, worker, seen),
     message: `${name} is ${values ? stateOf(option, seen) : "set"}, which is forbidden`,

@@ -26,7 +26,7 @@ export function migrationOf(fault: OutOfDate, context: FaultContext): ProposedFi
   const { options } = context;
   const successor = history["x-renamed-to"];
   const removal = { description: `Remove ${entry.name}`, safe: false, edits: removeEntry(entry) };
-  if (!successor) return value === undefined && history["x-droppable"] ? removal : undefined;
+  if (!successor) return history["x-droppable"] ? removal : undefined;
   // Another value, such as Eagle3 for Eagle, may run differently.
   if (value !== undefined) return { description: `Write ${successor}`, safe: false, edits: setValue(entry, successor) };
   const safe = isAliasToday(fault, context);

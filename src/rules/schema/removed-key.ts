@@ -1,4 +1,5 @@
 import type { OutOfDate } from "../../schema/faults.js";
+import { ENGINE_TITLES } from "../../version/version.js";
 import type { Report, Rule } from "../rule.js";
 import { type FaultContext, onFaults, readerOf } from "./every-fault.js";
 import { adviceFor, migrationOf, subjectOf } from "./migration.js";
@@ -6,9 +7,13 @@ import { adviceFor, migrationOf, subjectOf } from "./migration.js";
 function reportOf(fault: OutOfDate, context: FaultContext): Report {
   const { "x-removed": removed, "x-renamed-to": successor } = fault.history;
   const { release } = context.options;
-  const where = removed && release?.known ? `in ${release.title}` : `in any supported ${release?.title ?? "version"}`;
-  const gone =
-    removed && !release?.known ? `is gone by ${removed}, but other keys here are newer` : `no longer exists ${where}`;
+  const gone = !release
+    ? "no longer exists"
+    : !removed
+      ? `is from before ${ENGINE_TITLES[release.engine]} 1.0`
+      : release.known
+        ? `no longer exists in ${release.title}`
+        : `is gone by ${removed}, but other keys here are newer`;
   return {
     at: fault.value === undefined ? fault.entry.key : fault.entry.value,
     message: `${subjectOf(fault)} ${gone}${successor ? `; it is now ${successor}` : ""}`,

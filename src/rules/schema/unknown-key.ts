@@ -21,9 +21,8 @@ function nounOf({ shape }: UnknownKey): string {
   return shape.loader === "argparse" ? "flag" : "key";
 }
 
-function misspelt(fault: UnknownKey, context: FaultContext): Report {
-  const { entry, map, path, meant } = fault;
-  const name = lastStep(meant[0] ?? "");
+function misspelt(fault: UnknownKey, name: string, context: FaultContext): Report {
+  const { entry, map, path } = fault;
   const isTaken = map.entries.has(name);
   return {
     at: entry.key,
@@ -65,6 +64,8 @@ function otherEngineOf({ entry, path }: UnknownKey, { worker }: FaultContext): s
 
 function unlisted(fault: UnknownKey, context: FaultContext): Report {
   const { entry, path, shape } = fault;
+  const head = path.includes(".") ? context.worker?.flags.find((flag) => flag.entry === entry)?.meant : undefined;
+  if (head) return misspelt(fault, head + path.slice(path.indexOf(".")), context);
   const { release } = context.options;
   const isCovered = release?.known && context.options.shape.schema["x-covers"]?.includes(release.known.version);
   const owner = otherEngineOf(fault, context);
@@ -120,8 +121,10 @@ export const unknownKey: Rule = {
   },
   fixable: true,
   ...onFaults({
-    "unknown-key": (fault, context) =>
-      ({ spelling: misspelt, depth: misplaced, unlisted })[fault.cause](fault, context),
+    "unknown-key"(fault, context) {
+      if (fault.cause === "spelling") return misspelt(fault, lastStep(fault.meant[0] ?? ""), context);
+      return fault.cause === "depth" ? misplaced(fault, context) : unlisted(fault, context);
+    },
     "wrong-variant": ofAnotherVariant,
   }),
 };

@@ -1,4 +1,3 @@
-import { takesFlagsFromFile } from "../../model/flags.js";
 import type { Known } from "../../model/setting.js";
 import type { Role, Worker } from "../../model/worker.js";
 import type { Engine } from "../../version/version.js";
@@ -104,7 +103,7 @@ export class Combinations {
   }
 }
 
-function breachOf(row: Row, { options, release, role, flags }: Worker): Breach | undefined {
+function breachOf(row: Row, { options, release, role }: Worker): Breach | undefined {
   const judged = ({ key, holds }: Condition, outcome: boolean): Known<Plain> | undefined => {
     const setting = options.get(key);
     return setting.origin !== "unknown" && holds(setting.value) === outcome ? setting : undefined;
@@ -114,7 +113,6 @@ function breachOf(row: Row, { options, release, role, flags }: Worker): Breach |
   if (row.roles && !(role && row.roles.includes(role))) return undefined;
   if (row.when?.some((condition) => !judged(condition, true))) return undefined;
   if (row.unless?.some((key) => options.mayBeSet(key))) return undefined;
-  if (takesFlagsFromFile(flags)) return undefined;
   for (const need of row.needs ?? []) {
     // A flag that takes a value has no default in its schema, so its absence reads as unknown.
     const isAbsent = options.shape.loader === "argparse" && !need.wanted && !options.mayBeSet(need.key);

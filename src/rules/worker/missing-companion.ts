@@ -1,5 +1,4 @@
 import type { Deployment } from "../../model/deployment.js";
-import { takesFlagsFromFile } from "../../model/flags.js";
 import type { Options } from "../../model/options.js";
 import type { Worker } from "../../model/worker.js";
 import type { Companion } from "../../schema/json-schema.js";
@@ -100,7 +99,7 @@ function chainFix(flag: string, after: Entry, options: Options): ProposedFix | u
 }
 
 /** The companions that the flags' schema names, each once. */
-function missingFlags({ options, flags }: Worker, { recipe, kubernetes }: Deployment): Iterable<Report> {
+function missingFlags({ options }: Worker, { recipe, kubernetes }: Deployment): Iterable<Report> {
   const reports = new Map<string, Report>();
   const isUnderDynamo = kubernetes !== undefined || recipe?.frontend?.value === "dynamo";
   for (const [name, entry] of options.map?.entries ?? []) {
@@ -118,7 +117,7 @@ function missingFlags({ options, flags }: Worker, { recipe, kubernetes }: Deploy
       });
     }
   }
-  return reports.size > 0 && takesFlagsFromFile(flags) ? [] : reports.values();
+  return reports.values();
 }
 
 export const missingCompanion: Rule = {

@@ -1,5 +1,4 @@
 import { moeFactors, moeSize } from "../../model/engines/trtllm.js";
-import { takesFlagsFromFile } from "../../model/flags.js";
 import type { Options } from "../../model/options.js";
 import { firstWritten, implied, type Known } from "../../model/setting.js";
 import type { Worker } from "../../model/worker.js";
@@ -105,7 +104,7 @@ function faultsOf(worker: Worker): (Report | undefined)[] {
   const { engine, options } = worker;
   if (engine === "trtllm") return [trtllmExperts(options), trtllmStages(options)];
   const tensor = options.number("tensor-parallel-size");
-  if (!tensor || takesFlagsFromFile(worker.flags)) return [];
+  if (!tensor) return [];
   if (engine === "sglang") {
     // A wrong tensor size breaks all three.
     return [sglangAttention(options, tensor) ?? sglangNodes(worker, tensor) ?? sglangExperts(options, tensor)];

@@ -1,0 +1,51 @@
+import { join, resolve } from "node:path";
+import { discover } from "../src/lint/discover.js";
+import { emptyFileSystem, overlay } from "../src/lint/file-system.js";
+import { lint } from "../src/lint/lint.js";
+import { Workspace } from "../src/lint/workspace.js";
+import { findingLines } from "../src/report/pretty.js";
+import { rulePage } from "../src/report/rule-page.js";
+import { paletteOf } from "../src/report/text.js";
+import { FAMILIES, RULES } from "../src/rules/index.js";
+import { filesOf } from "../src/rules/prose.js";
+import type { Rule } from "../src/rules/rule.js";
+import { parseTarget } from "../src/version/target.js";
+
+const NOTICE = "<!-- Written by `npm run docs` from src/rules. -->\n\n";
+
+/** What the rule prints for its bad example. */
+function outputOf({ id, example }: Rule): string {
+  const cwd = resolve("/example");
+  const texts = new Map(filesOf(example.bad).map(([path, text]) => [join(cwd, path), text]));
+  const target = example.target === undefined ? undefined : parseTarget(example.target);
+  const targets = target && "engine" in target ? [target] : [];
+  const workspace = new Workspace({ cwd, fs: overlay(emptyFileSystem, texts), targets });
+  const options = { cwd, palette: paletteOf(false), verbose: true };
+  return lint(discover(["."], workspace).inputs, workspace)
+    .diagnostics.filter(({ rule }) => rule === id)
+    .map((diagnostic) => findingLines(diagnostic, options).join("\n"))
+    .join("\n\n");
+}
+
+function indexPage(): string {
+  const sections = FAMILIES.map(({ title, rules }) => {
+    const rows = rules.map(
+      ({ id, severity, fixable, summary }) =>
+        `| [${id}](${id}.md) | ${severity} | ${fixable ? "yes" : ""} | ${summary} |`,
+    );
+    return [`## ${title}\n`, "| Rule | Severity | Fix | Finds |", "|---|---|---|---|", ...rows].join("\n");
+  });
+  const lead =
+    "Each rule is listed with its highest severity; its page tells when it reports less.\n" +
+    "`disagg-lint explain RULE` prints the same page. [Settings](../settings.md) change a rule's level, and\n" +
+    "[policies](../policies.md) add your own.";
+  return `# Rules\n\n${lead}\n\n${sections.join("\n\n")}\n`;
+}
+
+/** The files of docs/rules, by name. */
+export function rulePages(): Map<string, string> {
+  return new Map([
+    ["README.md", NOTICE + indexPage()],
+    ...RULES.map((rule) => [`${rule.id}.md`, NOTICE + rulePage(rule, outputOf(rule))] as const),
+  ]);
+}
