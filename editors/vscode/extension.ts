@@ -7,8 +7,8 @@ const DOCUMENTS = [
   { scheme: "untitled", language: "yaml" },
   { scheme: "file", language: "yaml" },
   // By name too, since other extensions give YAML files languages of their own, such as "helm".
-  { scheme: "file", pattern: "**/*.{yaml,yml,groovy,txt}" },
-  { scheme: "file", pattern: "**/jenkins/**/*.json" },
+  { scheme: "file", pattern: "**/*.{yaml,yml}" },
+  { scheme: "file", pattern: "**/{waives.txt,L0_Test.groovy,test_stage_configs.json}" },
 ];
 
 let client: LanguageClient | undefined;

@@ -1,6 +1,5 @@
 import type { Workspace } from "../lint/workspace.js";
 import { applyEdits, type Edit } from "../yaml/edit.js";
-import { parse } from "../yaml/parse.js";
 import { lineText, offsetAt, positionAt } from "../yaml/position.js";
 import type { Source, Span } from "../yaml/tree.js";
 import { visitWritten } from "../yaml/written.js";
@@ -42,10 +41,15 @@ function lineForComment({ source, start }: Span, workspace: Workspace): number {
 
 /** The ignore comment for a finding, if one silences it. */
 export function ignoreEdit({ diagnostic: { rule }, shownAt: at }: Finding, workspace: Workspace): Edit | undefined {
+  const { path, text } = at.source;
+  if (path.endsWith(".json")) return undefined;
   const edit = commentAbove(at.source, lineForComment(at, workspace), rule);
-  const after = { path: at.source.path, text: applyEdits(at.source.text, [edit]) };
-  if (after.path.endsWith(".json") || (parse(after).problem && !parse(at.source).problem)) return undefined;
+  const trial = workspace.withTexts(new Map([[path, applyEdits(text, [edit])]]));
   const countIn = (where: Workspace): number =>
-    findingsOf(after.path, where).list.filter((other) => other.diagnostic.rule === rule).length;
-  return countIn(workspace.withTexts(new Map([[after.path, after.text]]))) < countIn(workspace) ? edit : undefined;
+    findingsOf(path, where).list.filter(({ diagnostic }) => diagnostic.rule === rule).length;
+  const parsesIn = (where: Workspace): boolean => {
+    const file = where.load(path);
+    return "parsed" in file && !file.parsed.problem;
+  };
+  return countIn(trial) < countIn(workspace) && parsesIn(trial) === parsesIn(workspace) ? edit : undefined;
 }

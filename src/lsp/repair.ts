@@ -1,3 +1,5 @@
+import type { Dialect } from "../dialects/dialect.js";
+import { isUnrenderedTemplate } from "../lint/templates.js";
 import type { Workspace } from "../lint/workspace.js";
 import type { YamlFile } from "../model/deployment.js";
 import { parseEmbedded } from "../yaml/embedded.js";
@@ -9,8 +11,9 @@ import { dialectForEditing } from "./formats.js";
 import { isSettingsFile } from "./settings-faults.js";
 import { type Site, siteAt } from "./site.js";
 
-/** Each repair reads the file again. */
+/** Each repair reads the file again, so a long file gets fewer. */
 const MAX_REPAIRS = 12;
+const MAX_REREAD_TEXT = 200_000;
 
 /** Also that of the YAML in a block scalar around the cursor, as in a ConfigMap. */
 function problemOf(parsed: Parsed, offset: number): ReadProblem | undefined {
@@ -52,8 +55,9 @@ function culpritOf({ at }: ReadProblem, source: Source, keptLine: number): numbe
 function repaired(broken: Source, offset: number): YamlFile | undefined {
   const keptLine = positionAt(broken, offset).line;
   const endOfKept = offsetAt(broken, keptLine, Number.POSITIVE_INFINITY);
+  const allowed = Math.min(MAX_REPAIRS, MAX_REREAD_TEXT / broken.text.length);
   for (let source of [broken, blanked(broken, endOfKept, broken.text.length)]) {
-    for (let repairs = 0; repairs < MAX_REPAIRS; repairs++) {
+    for (let repairs = 0; repairs <= allowed; repairs++) {
       const parsed = parse(source);
       const problem = problemOf(parsed, offset);
       if (!problem) return { source, parsed };
@@ -70,16 +74,20 @@ function repaired(broken: Source, offset: number): YamlFile | undefined {
  * What is at the cursor, also in a file that does not parse. `text` may differ from the buffer on the cursor's line.
  * The model of the repaired text gives the format, the engine and the version, exactly as linting does.
  */
-export function siteInText(buffer: Source, text: string, offset: number, workspace: Workspace): Site | undefined {
-  const { path } = buffer;
+export function siteInText({ path }: Source, text: string, offset: number, workspace: Workspace): Site | undefined {
   const isSettings = isSettingsFile(path);
   if (!isSettings && workspace.settingsFor(path).isIgnored(path)) return undefined;
-  const file = repaired({ path, text }, offset);
+  const asItIs = workspace.load(path);
+  if ("problem" in asItIs || isUnrenderedTemplate(asItIs)) return undefined;
+  const known = dialectForEditing(asItIs, workspace);
+  const file = known?.isYaml === false ? undefined : repaired({ path, text }, offset);
   if (!file) return undefined;
+  const ofOtherLines = (): Dialect | undefined => {
+    const source = withoutLine(file.source, positionAt(file.source, offset).line);
+    return dialectForEditing({ source, parsed: parse(source) }, workspace);
+  };
   // What is being typed may itself hide the format.
-  const others = [buffer, withoutLine(file.source, positionAt(file.source, offset).line)];
-  let dialect = dialectForEditing(file, workspace);
-  for (const source of others) dialect ??= dialectForEditing({ source, parsed: parse(source) }, workspace);
+  const dialect = dialectForEditing(file, workspace) ?? known ?? ofOtherLines();
   if (!dialect && !isSettings) return undefined;
   return siteAt(file, dialect, offset, workspace.withTexts(new Map([[path, file.source.text]])));
 }
