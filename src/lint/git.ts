@@ -65,6 +65,14 @@ export class Repository {
     return [...new Set(names)].map((name) => join(this.root, name)).sort();
   }
 
+  /** Absolute paths of the files in a commit. */
+  filesAt(commit: string): Set<string> {
+    const list = git(this.root, "ls-tree", "-r", "--name-only", "-z", commit);
+    if (!list) throw new UsageError(`git could not list the files of ${commit}`);
+    const names = String(list).split("\0");
+    return new Set(names.filter((name) => name !== "").map((name) => join(this.root, name)));
+  }
+
   /** A file's text at a commit; undefined if it was not there, or was not text. */
   textAt(commit: string, path: string): string | undefined {
     const bytes = git(this.root, "cat-file", "blob", `${commit}:${relative(this.root, path).replaceAll(sep, "/")}`);

@@ -1,0 +1,55 @@
+import { join } from "node:path";
+import { UsageError } from "../../lint/errors.js";
+import { SETTINGS_FILE } from "../../lint/settings/settings.js";
+import { FORMATS, type FormatName } from "../../report/formats.js";
+import { type Arguments, type Command, didYouMean } from "../command.js";
+import type { Inputs } from "../inputs.js";
+import { READING_FLAGS } from "../run-options.js";
+
+export const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
+
+export const CHECK_FLAGS: Command["flags"] = {
+  fix: { description: "apply the safe fixes" },
+  "unsafe-fixes": { description: "with --fix or --diff: also those that may change what a file does" },
+  diff: { description: "print the fixes as a patch, and write nothing" },
+  format: { value: "FORMAT", description: FORMAT_NAMES.join(", ") },
+  output: { value: "FILE", description: "write the report there, and print the readable one" },
+  ...READING_FLAGS,
+  rule: { value: "ID=LEVEL", description: "set a rule to off, info, warning or error; may repeat" },
+  only: { value: "ID[,ID]", description: "report and fix only these rules" },
+  "max-warnings": { value: "N", description: "exit 1 if there are more warnings" },
+  "changed-since": { value: "REF", description: "report only on what changed since HEAD left this git ref" },
+  baseline: { value: "FILE", description: "leave out the findings that this file accepts" },
+  "update-baseline": { description: "accept the present findings, and prune the fixed ones" },
+  "no-baseline": { description: "also report what the settings' baseline accepts" },
+  "stdin-filename": { value: "NAME", description: "the name of the file that - reads from standard input" },
+  "allow-empty": { description: "exit 0 if no config is found" },
+  verbose: { description: "list info findings, and every place of a repeated finding" },
+};
+
+const EXCLUSIVE = [
+  ["no-baseline", "baseline"],
+  ["no-baseline", "update-baseline"],
+  ["diff", "update-baseline"],
+] as const;
+
+export function checkCombinations(args: Arguments): void {
+  const clash = EXCLUSIVE.find((flags) => flags.every((flag) => args.has(flag)));
+  if (clash) throw new UsageError(`--${clash[0]} and --${clash[1]} exclude each other`);
+  if (args.has("update-baseline") && (args.operands.includes("-") || args.has("stdin-filename"))) {
+    throw new UsageError("--update-baseline records files on disk, not standard input");
+  }
+}
+
+/** A misspelt policy in `--only` would pass every file. */
+export function checkPolicyIds({ inputs, ignored, workspace }: Inputs): void {
+  const { only = [], severities = new Map(), namedFolders = [] } = workspace.options;
+  const asked = [...only, ...severities.keys()].filter((id) => id.startsWith("policy/"));
+  if (asked.length === 0) return;
+  const folders = namedFolders.map((folder) => join(folder, SETTINGS_FILE));
+  const paths = [...inputs.map(({ path }) => path), ...ignored, ...folders];
+  const settings = new Set(paths.map((path) => workspace.settingsFor(path)));
+  const known = new Set([...settings].flatMap(({ allPolicies }) => allPolicies.map(({ id }) => id)));
+  const unknown = asked.find((id) => !known.has(id));
+  if (unknown) throw new UsageError(`the settings of these files define no ${unknown}${didYouMean(unknown, known)}`);
+}

@@ -1,0 +1,109 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { type BaselineEntry, readEntries } from "./baseline/file.js";
+import { match } from "./baseline/match.js";
+import { stablePath } from "./baseline/stable-path.js";
+import { type Diagnostic, filesOf } from "./diagnostic.js";
+import { isInside } from "./file-system.js";
+import type { Run } from "./lint.js";
+import { displayPath } from "./result.js";
+import type { Settings } from "./settings/settings.js";
+import type { Workspace } from "./workspace.js";
+
+const AMBIGUOUS =
+  "The baseline accepts fewer findings like this one than the file has now; another may be the new one.";
+
+export interface Comparison {
+  /** The findings that the baseline does not accept. */
+  readonly fresh: readonly Diagnostic[];
+  /** An entry for each finding, accepted or not. */
+  readonly found: readonly BaselineEntry[];
+  /** Entries that no finding used: fixed, or beyond what was linted. */
+  readonly unused: readonly BaselineEntry[];
+}
+
+/** A file of accepted findings. */
+export class Baseline {
+  private readonly folder: string;
+  private readonly names = new Map<string, string>();
+
+  constructor(
+    path: string,
+    private readonly entries: readonly BaselineEntry[],
+    private readonly workspace: Workspace,
+  ) {
+    this.folder = dirname(path);
+  }
+
+  /** Throws a UsageError if the file is missing, broken or too new. */
+  static read(path: string, workspace: Workspace): Baseline {
+    return new Baseline(path, readEntries(path, displayPath(path, workspace.options.cwd), workspace.fs), workspace);
+  }
+
+  compare(diagnostics: readonly Diagnostic[]): Comparison {
+    const found = diagnostics.map((diagnostic) => this.entryOf(diagnostic));
+    const { accepted, ambiguous, unused } = match(found, this.entries);
+    const fresh = diagnostics.flatMap((diagnostic, index) => {
+      if (accepted.has(index)) return [];
+      return ambiguous.has(index) ? { ...diagnostic, help: `${diagnostic.help} ${AMBIGUOUS}` } : diagnostic;
+    });
+    return { fresh, found, unused };
+  }
+
+  /** The unused entries that are surely fixed: this run would have found them, or their file is gone or ignored. */
+  staleAmong(unused: readonly BaselineEntry[], run: Run, settings: Settings): BaselineEntry[] {
+    const { workspace, folder } = this;
+    const { only, severities } = workspace.options;
+    const failed = new Set(run.failures.map(({ path }) => path));
+    const whole = run.files.filter(({ path, isReadable }) => isReadable && !failed.has(path));
+    const linted = new Set(whole.map(({ path }) => this.nameOf(path)));
+    const gone = new Map<string, boolean>();
+    const isGone = (name: string): boolean => {
+      if (!gone.has(name)) gone.set(name, !linted.has(name) && this.isGone(resolve(folder, name), run));
+      return gone.get(name) === true;
+    };
+    const isSound = (name: string): boolean => linted.has(name) || this.parses(resolve(folder, name));
+    return unused.filter(({ file, rule, related = [] }) => {
+      if (isGone(file) || related.some(isGone)) return true;
+      if ((only && !only.has(rule)) || severities?.get(rule) === "off") return false;
+      if (!linted.has(file) && related.length === 0 && settings.isIgnored(resolve(folder, file))) return true;
+      const isCovered = linted.has(file) || (related.length > 0 && related.every((name) => linted.has(name)));
+      return isCovered && [file, ...related].every(isSound);
+    });
+  }
+
+  /** Behind a folder that could not be listed, a file only seems deleted. */
+  private isGone(path: string, { failures }: Run): boolean {
+    return this.workspace.fs.kind(path) === undefined && !failures.some((failure) => isInside(failure.path, path));
+  }
+
+  private parses(path: string): boolean {
+    const file = this.workspace.project.contains(this.folder, path) ? this.workspace.load(path) : undefined;
+    return file !== undefined && "parsed" in file && !file.parsed.problem;
+  }
+
+  private entryOf(diagnostic: Diagnostic): BaselineEntry {
+    const { rule, severity, message } = diagnostic;
+    const [file = "", ...others] = new Set(filesOf(diagnostic).map((path) => this.nameOf(path)));
+    const related = others.length > 0 ? others.sort() : undefined;
+    return { file, rule, path: stablePath(diagnostic), severity, count: 1, related, message };
+  }
+
+  private nameOf(path: string): string {
+    if (isInside(this.folder, path)) return displayPath(path, this.folder);
+    // One of the two may be spelt through a link.
+    const { fs } = this.workspace;
+    const name =
+      this.names.get(path) ?? displayPath(join(fs.realPath(dirname(path)), basename(path)), fs.realPath(this.folder));
+    this.names.set(path, name);
+    return name;
+  }
+}
+
+/** Drops what each file's `settings.baseline` accepts. Throws a UsageError if a baseline cannot be read. */
+export function withoutBaselined(diagnostics: readonly Diagnostic[], workspace: Workspace): readonly Diagnostic[] {
+  const baselineOf = ({ at }: Diagnostic): string | undefined => workspace.settingsFor(at.source.path).baseline;
+  return [...new Set(diagnostics.map(baselineOf))].flatMap((path) => {
+    const own = diagnostics.filter((diagnostic) => baselineOf(diagnostic) === path);
+    return path === undefined ? own : Baseline.read(path, workspace).compare(own).fresh;
+  });
+}

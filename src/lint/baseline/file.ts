@@ -1,0 +1,82 @@
+import { readFileSync } from "node:fs";
+import { SEVERITIES, type Severity } from "../../rules/rule.js";
+import { UsageError } from "../errors.js";
+import type { FileSystem } from "../file-system.js";
+
+/** Accepted findings. Files are relative to the baseline's folder. */
+export interface BaselineEntry {
+  readonly file: string;
+  readonly rule: string;
+  readonly path: string;
+  /** The highest that is accepted. */
+  readonly severity: Severity;
+  readonly count: number;
+  /** The other files that the finding points into. */
+  readonly related?: readonly string[] | undefined;
+  /** For reviewers, and to tell which of several findings at one path is the new one. */
+  readonly message?: string | undefined;
+}
+
+const FORMAT_VERSION = 1;
+
+const isText = (value: unknown): boolean => typeof value === "string";
+const FIELDS: readonly (readonly [keyof BaselineEntry, string, (value: unknown) => boolean])[] = [
+  ["file", "text", isText],
+  ["rule", "text", isText],
+  ["path", "text", isText],
+  ["severity", "info, warning or error", (value) => SEVERITIES.includes(value as Severity)],
+  ["count", "a whole number, 1 or more", (value) => Number.isSafeInteger(value) && Number(value) > 0],
+  ["related", "a list of files", (value) => value === undefined || (Array.isArray(value) && value.every(isText))],
+  ["message", "text", (value) => value === undefined || isText(value)],
+];
+
+function syntaxProblem(text: string, error: unknown): string {
+  const lineAt = (offset: number): number => text.slice(0, offset).split("\n").length;
+  const conflict = text.search(/^<{7}/m);
+  if (conflict >= 0) return `line ${lineAt(conflict)} starts a merge conflict`;
+  // The parser's own message quotes the file, which may be any file.
+  const offset = /at position (\d+)/.exec(String(error))?.[1];
+  return `it is not valid JSON${offset ? ` at line ${lineAt(Number(offset))}` : ""}`;
+}
+
+/** Throws a UsageError that says what to do. `name` is the path as the user would write it. */
+export function readEntries(path: string, name: string, fs: FileSystem): readonly BaselineEntry[] {
+  const failure = (problem: string, advice = "restore it, or delete it and run --update-baseline"): UsageError =>
+    new UsageError(`cannot read the baseline ${name}: ${problem}; ${advice}`);
+  const read = fs.read(path);
+  // The size limit is for configs. Whatever --update-baseline wrote must open again.
+  const text = typeof read !== "string" && read.content?.kind === "limit" ? readFileSync(path, "utf8") : read;
+  if (typeof text !== "string") {
+    throw failure(text.problem, fs.kind(path) ? "check the path and the file" : "--update-baseline creates it");
+  }
+  let data: { version?: unknown; findings?: unknown } | null;
+  try {
+    data = JSON.parse(text);
+  } catch (error) {
+    throw failure(syntaxProblem(text, error));
+  }
+  if (typeof data?.version === "number" && data.version > FORMAT_VERSION) {
+    throw failure(`it has version ${data.version}`, "that needs a newer disagg-lint");
+  }
+  if (data?.version !== FORMAT_VERSION || !Array.isArray(data.findings)) {
+    throw failure(`it lacks "version": ${FORMAT_VERSION} or the list "findings"`, "check that it is the right file");
+  }
+  for (const [index, entry] of data.findings.entries()) {
+    const wrong = FIELDS.find(([field, , accepts]) => !accepts(entry?.[field]));
+    if (wrong) throw failure(`findings[${index}].${wrong[0]} must be ${wrong[1]}`);
+  }
+  return data.findings;
+}
+
+/** One line for each entry, sorted, so that a diff shows just what was accepted or fixed. */
+export function textOfEntries(entries: readonly BaselineEntry[]): string {
+  const unique = new Map<string, BaselineEntry>();
+  for (const { file, rule, path, severity, count, related, message } of entries) {
+    const key = [file, rule, path, severity, message, related].join("\0");
+    const total = count + (unique.get(key)?.count ?? 0);
+    unique.set(key, { file, rule, path, severity, count: total, related, message });
+  }
+  const lines = [...unique].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, entry]) => `\n    ${JSON.stringify(entry)}`);
+  const list = lines.length > 0 ? `[${lines.join(",")}\n  ]` : "[]";
+  return `{\n  "version": ${FORMAT_VERSION},\n  "findings": ${list}\n}\n`;
+}

@@ -1,0 +1,135 @@
+import { basename, dirname, join } from "node:path";
+import { countOf } from "../rules/wording.js";
+import { pastOf } from "./changed/past.js";
+import { type Diagnostic, filesOf, merged } from "./diagnostic.js";
+import type { Input } from "./discover.js";
+import { UsageError } from "./errors.js";
+import { type FileSystem, isInside } from "./file-system.js";
+import { Repository } from "./git.js";
+import { lint, type Run } from "./lint.js";
+import { displayPath } from "./result.js";
+import { SETTINGS_FILE } from "./settings/settings.js";
+import { Workspace } from "./workspace.js";
+
+function keyOf({ at, rule, severity, message }: Diagnostic): string {
+  return `${at.source.path}\0${at.start}\0${rule}\0${severity}\0${message}`;
+}
+
+function ancestorsOf(path: string): string[] {
+  const parent = dirname(path);
+  return parent === path ? [] : [parent, ...ancestorsOf(parent)];
+}
+
+/** What differs between the working tree and the commit where HEAD left a ref. */
+export class Changes {
+  private readonly repository: Repository;
+  private readonly commit: string;
+  /** Real paths. A submodule or a nested repository is one path. */
+  private readonly changed: ReadonlySet<string>;
+  private readonly realFolders = new Map<string, string>();
+
+  /** `folders` hold what is linted. */
+  constructor(
+    private readonly ref: string,
+    folders: readonly string[],
+    private readonly workspace: Workspace,
+  ) {
+    const { cwd } = workspace.options;
+    this.repository = new Repository(this.realFolder(folders[0] ?? cwd));
+    const outside = folders.find((folder) => !isInside(this.repository.root, this.realFolder(folder)));
+    if (outside) {
+      throw new UsageError(`--changed-since compares one repository, and ${displayPath(outside, cwd)} is outside it`);
+    }
+    this.commit = this.repository.forkPoint(ref);
+    this.changed = new Set(this.repository.changedSince(this.commit).map((path) => path.replace(/[\\/]$/, "")));
+  }
+
+  /** Whether a file changed, or the settings or the baseline that it is judged by. */
+  affects(path: string, baseline: string | undefined): boolean {
+    if (this.changed.size === 0) return false;
+    const settings = this.workspace.settingsFor(path).file;
+    if ([path, settings, baseline].some((file) => file !== undefined && this.has(file))) return true;
+    // Nearer settings may have been deleted.
+    const home = settings && this.realFolder(dirname(settings));
+    return ancestorsOf(this.placeOf(path)).some(
+      (folder) => this.changed.has(join(folder, SETTINGS_FILE)) && (!home || isInside(home, folder)),
+    );
+  }
+
+  /**
+   * Adds to a run of the changed files what the change does to the `others`: their findings that point into a changed
+   * file, and those that they did not have at the commit, such as a test list's for a config that was renamed.
+   */
+  withEffects(run: Run, others: readonly Input[]): Run {
+    const effects = this.changed.size > 0 ? this.effectsOn(others) : [];
+    const diagnostics = merged([...run.diagnostics, ...effects]);
+    const added = diagnostics.length - run.diagnostics.length;
+    const scope =
+      run.files.length > 0
+        ? `Only what changed since ${this.ref} is reported.`
+        : `No config changed since ${this.ref}.`;
+    const more = added > 0 ? [`Other changes bear on ${countOf(added, "finding")} in unchanged configs.`] : [];
+    return { ...run, diagnostics, notes: [scope, ...more, ...run.notes] };
+  }
+
+  private effectsOn(others: readonly Input[]): Diagnostic[] {
+    const { options, fs } = this.workspace;
+    const watched = this.watching(fs);
+    const now = lint(others, new Workspace({ ...options, fs: watched.fs })).diagnostics;
+    if (!watched.sawChange()) return [];
+    const pointsAtChange = (diagnostic: Diagnostic): boolean => filesOf(diagnostic).some((path) => this.has(path));
+    const suspects = new Set(now.filter((diagnostic) => !pointsAtChange(diagnostic)).flatMap(filesOf));
+    const known = this.findingsBefore(others.filter(({ path }) => suspects.has(path)));
+    return now.filter((diagnostic) => pointsAtChange(diagnostic) || !known.has(keyOf(diagnostic)));
+  }
+
+  private findingsBefore(inputs: readonly Input[]): Set<string> {
+    if (inputs.length === 0) return new Set();
+    const fs = pastOf(this.workspace.fs, this.repository, this.commit, this.changed);
+    try {
+      return new Set(lint(inputs, new Workspace({ ...this.workspace.options, fs })).diagnostics.map(keyOf));
+    } catch (error) {
+      // The settings did not load at that commit, so none of these findings was reported there.
+      if (error instanceof UsageError) return new Set();
+      throw error;
+    }
+  }
+
+  /** Most configs stand alone. If linting them never looks at a change, they need no second run. */
+  private watching(fs: FileSystem): { fs: FileSystem; sawChange(): boolean } {
+    const [files, folders] = [new Set<string>(), new Set<string>()];
+    return {
+      fs: {
+        read: (path) => files.add(path) && fs.read(path),
+        kind: (path) => files.add(path) && fs.kind(path),
+        list: (folder) => folders.add(folder) && fs.list(folder),
+        realPath: (path) => fs.realPath(path),
+      },
+      sawChange: () => {
+        const above = new Set([...this.changed].flatMap(ancestorsOf));
+        return (
+          [...folders].some((folder) => above.has(this.realFolder(folder))) ||
+          [...files].some((path) => this.has(path) || above.has(this.placeOf(path)))
+        );
+      },
+    };
+  }
+
+  /** A link counts as changed with its target, and a file with its submodule. */
+  private has(path: string): boolean {
+    const place = this.placeOf(path);
+    const isChanged = (other: string): boolean => this.changed.has(other);
+    return [place, ...ancestorsOf(place)].some(isChanged) || isChanged(this.workspace.fs.realPath(path));
+  }
+
+  /** The path as git spells it. */
+  private placeOf(path: string): string {
+    return join(this.realFolder(dirname(path)), basename(path));
+  }
+
+  private realFolder(folder: string): string {
+    const real = this.realFolders.get(folder) ?? this.workspace.fs.realPath(folder);
+    this.realFolders.set(folder, real);
+    return real;
+  }
+}

@@ -1,0 +1,33 @@
+import { createHash } from "node:crypto";
+import { stablePath } from "../lint/baseline/stable-path.js";
+import type { Diagnostic } from "../lint/diagnostic.js";
+import type { Run } from "../lint/lint.js";
+import type { ReportOptions } from "./formats.js";
+import { listed, repositoryPath } from "./listing.js";
+
+export interface Identified {
+  readonly diagnostic: Diagnostic;
+  /** From the repository's root. */
+  readonly file: string;
+  /** Unique in its file. It survives moved lines and reworded messages. */
+  readonly name: string;
+  /** The same for a whole report. */
+  readonly fingerprint: string;
+}
+
+/** The findings to list, each with what a CI system recognises it by from one run to the next. */
+export function identified(run: Run, options: ReportOptions): Identified[] {
+  const counts = new Map<string, number>();
+  const shown = listed(run, options);
+  // Info is numbered last, so that --verbose renames nothing.
+  const ordered = shown.toSorted((a, b) => Number(a.severity === "info") - Number(b.severity === "info"));
+  return ordered.map((diagnostic) => {
+    const file = repositoryPath(diagnostic.at.source.path, options.workspace);
+    const path = stablePath(diagnostic);
+    const key = JSON.stringify([file, diagnostic.rule, path]);
+    const count = (counts.get(key) ?? 0) + 1;
+    counts.set(key, count);
+    const name = `${diagnostic.rule}${path && ` at ${path}`}${count > 1 ? ` (${count})` : ""}`;
+    return { diagnostic, file, name, fingerprint: createHash("sha256").update(`${key}${count}`).digest("hex") };
+  });
+}

@@ -1,0 +1,101 @@
+import type { Diagnostic } from "../lint/diagnostic.js";
+import type { Run } from "../lint/lint.js";
+import { TOOL_VERSION } from "../lint/tool.js";
+import type { Workspace } from "../lint/workspace.js";
+import { ruleNamed } from "../rules/index.js";
+import type { Span } from "../yaml/tree.js";
+import type { ReportOptions } from "./formats.js";
+import { identified } from "./identity.js";
+import { inert } from "./inert.js";
+import { jobsLine, regionOf, repositoryPath } from "./listing.js";
+import { rulePage } from "./rule-page.js";
+import { touchesSecret } from "./secret-edits.js";
+import { printable, toJson } from "./text.js";
+
+const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const LEVELS = { error: "error", warning: "warning", info: "note" } as const;
+
+/** In a message, `{0}` is a placeholder and `[text](target)` a link (sections 3.11.5 and 3.11.6). */
+function messageOf(text: string): { text: string } {
+  return { text: printable(text).replace(/[{}]/g, "$&$&").replaceAll("](", "\\](") };
+}
+
+function artifactOf(path: string, workspace: Workspace): object {
+  // The round trip replaces lone surrogates, which have no percent-encoding.
+  const steps = Buffer.from(repositoryPath(path, workspace)).toString().split("/");
+  return { uri: steps.map(encodeURIComponent).join("/"), uriBaseId: "%SRCROOT%" };
+}
+
+function locationOf(at: Span, workspace: Workspace): object {
+  return { physicalLocation: { artifactLocation: artifactOf(at.source.path, workspace), region: regionOf(at) } };
+}
+
+function ruleOf({ rule: id, at }: Diagnostic, workspace: Workspace): object {
+  const rule = ruleNamed(id) ?? workspace.settingsFor(at.source.path).allPolicies.find((policy) => policy.id === id);
+  if (!rule) return { id };
+  const page = rulePage(rule);
+  return {
+    id,
+    shortDescription: { text: printable(rule.summary) },
+    fullDescription: { text: printable(`${rule.summary}.`) },
+    help: { text: page, markdown: page },
+    defaultConfiguration: { level: LEVELS[rule.severity] },
+  };
+}
+
+function fixesOf(diagnostic: Diagnostic, workspace: Workspace): object[] | undefined {
+  const { fix } = diagnostic;
+  if (!fix || touchesSecret(fix, diagnostic)) return undefined;
+  const distinct = new Map(
+    fix.edits.map((edit) => [`${edit.source.path}\0${edit.start} ${edit.end} ${edit.text}`, edit]),
+  );
+  const edits = [...distinct.values()].sort((a, b) => a.start - b.start || a.end - b.end);
+  const artifactChanges = [...new Set(edits.map(({ source }) => source.path))].map((path) => ({
+    artifactLocation: artifactOf(path, workspace),
+    replacements: edits
+      .filter(({ source }) => source.path === path)
+      .map((edit) => ({ deletedRegion: regionOf(edit), insertedContent: { text: edit.text } })),
+  }));
+  const description = messageOf(`${fix.description}${fix.safe ? "" : " (may change what the file does)"}`);
+  return [{ description, artifactChanges, properties: { safe: fix.safe } }];
+}
+
+/** SARIF 2.1.0, for GitHub's code scanning and other viewers. It describes the rules that have findings. */
+export function sarif(run: Run, options: ReportOptions): string {
+  const { workspace } = options;
+  const findings = identified(run, options);
+  const examples = new Map(findings.map(({ diagnostic }) => [diagnostic.rule, diagnostic]));
+  const ids = [...examples.keys()];
+  const results = findings.map(({ diagnostic, fingerprint }) => {
+    const { rule, severity, message, help, at, related } = diagnostic;
+    const relatedLocations = related.map((other, index) => ({
+      id: index + 1,
+      ...locationOf(other.at, workspace),
+      message: messageOf(other.message),
+    }));
+    return {
+      ruleId: rule,
+      ruleIndex: ids.indexOf(rule),
+      level: LEVELS[severity],
+      message: messageOf([`${message}.`, ...jobsLine(diagnostic), help].join(" ")),
+      locations: [locationOf(at, workspace)],
+      relatedLocations: related.length > 0 ? relatedLocations : undefined,
+      partialFingerprints: { "disaggLintPath/v1": fingerprint },
+      fixes: fixesOf(diagnostic, workspace),
+    };
+  });
+  const toolExecutionNotifications = run.failures.map(({ path, message }) => ({
+    level: "error",
+    message: messageOf(`${repositoryPath(path, workspace)}: ${message}`),
+    locations: [{ physicalLocation: { artifactLocation: artifactOf(path, workspace) } }],
+  }));
+  const rules = [...examples.values()].map((diagnostic) => ruleOf(diagnostic, workspace));
+  const only = {
+    tool: { driver: { name: "disagg-lint", version: TOOL_VERSION, semanticVersion: TOOL_VERSION, rules } },
+    invocations: [{ executionSuccessful: run.failures.length === 0, toolExecutionNotifications }],
+    columnKind: "utf16CodeUnits",
+    newlineSequences: ["\r\n", "\n", "\r"],
+    results,
+  };
+  return inert(toJson({ $schema: SCHEMA, version: "2.1.0", runs: [only] }));
+}
