@@ -5,10 +5,13 @@ export interface Token {
   readonly text: string;
   readonly start: number;
   readonly end: number;
+  /** Where the next token may start. */
+  readonly after: number;
 }
 
 /** After these, a slash starts a pattern and does not divide. */
-const BEFORE_PATTERN = new Set(["~", "(", ",", "=", ":", "[", "?", "return"]);
+const BEFORE_PATTERN = /(?:[~(,=:[?]|\breturn)\s*$/;
+const LOOK_BACK = 24;
 const MAX_NESTING = 16;
 
 function endOf(text: string, closer: string, from: number): number {
@@ -43,26 +46,32 @@ function contentEnd(text: string, from: number, quote: string, nesting: number):
   return text.length;
 }
 
-/** Enough of Groovy's lexer to tell code from strings and comments. Nothing is run. */
-export function tokenize(text: string): Token[] {
-  const tokens: Token[] = [];
-  const next = /[\w$]+|\S/g;
-  for (let match = next.exec(text); match; match = next.exec(text)) {
+/**
+ * Enough of Groovy's lexer to tell code from strings and comments. Nothing is run. `starts` is a global pattern for
+ * the tokens that are wanted; it must match quotes and slashes too.
+ */
+export function nextToken(text: string, from: number, starts: RegExp): Token | undefined {
+  starts.lastIndex = from;
+  for (let match = starts.exec(text); match; match = starts.exec(text)) {
     const { 0: first, index } = match;
     const isSlash = first === "/";
-    if (isSlash && text[index + 1] === "/") next.lastIndex = endOf(text, "\n", index);
-    else if (isSlash && text[index + 1] === "*") next.lastIndex = endOf(text, "*/", index + 2);
-    else if (first === '"' || first === "'" || (isSlash && BEFORE_PATTERN.has(tokens.at(-1)?.text ?? ""))) {
+    if (isSlash && text[index + 1] === "/") starts.lastIndex = endOf(text, "\n", index);
+    else if (isSlash && text[index + 1] === "*") starts.lastIndex = endOf(text, "*/", index + 2);
+    else if (first === '"' || first === "'" || (isSlash && startsPattern(text, index))) {
       const quote = !isSlash && text.startsWith(first.repeat(3), index) ? first.repeat(3) : first;
       const start = index + quote.length;
       const end = contentEnd(text, start, quote, 0);
       const content = text.slice(start, end);
       const isComputed = isSlash || (first === '"' && content.includes("$"));
-      tokens.push({ kind: isComputed ? "template" : "string", text: content, start, end });
-      next.lastIndex = end + quote.length;
+      return { kind: isComputed ? "template" : "string", text: content, start, end, after: end + quote.length };
     } else {
-      tokens.push({ kind: /\w/.test(first) ? "word" : "mark", text: first, start: index, end: next.lastIndex });
+      const end = starts.lastIndex;
+      return { kind: /\w/.test(first) ? "word" : "mark", text: first, start: index, end, after: end };
     }
   }
-  return tokens;
+  return undefined;
+}
+
+function startsPattern(text: string, slash: number): boolean {
+  return BEFORE_PATTERN.test(text.slice(Math.max(0, slash - LOOK_BACK), slash));
 }

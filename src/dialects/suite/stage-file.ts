@@ -1,7 +1,7 @@
 import type { StageDefinition, StageFile } from "../../model/suite/suite.js";
 import { parse } from "../../yaml/parse.js";
 import { itemsAt, type Node, type Source, scalarAt } from "../../yaml/tree.js";
-import { type Token, tokenize } from "./groovy-tokens.js";
+import { nextToken, type Token } from "./groovy-tokens.js";
 
 type Range = Pick<Token, "text" | "start" | "end">;
 type Sizes = Pick<StageDefinition, "shard" | "gpus" | "nodes" | "usesClusterDurations">;
@@ -33,16 +33,27 @@ function isMark(token: Token | undefined, text: string): boolean {
 
 const MAX_ITEMS = 12;
 
-/** The items from `from` up to the closing mark; none unless each is a single token. */
-function itemsUpTo(tokens: readonly Token[], from: number, closer: string): Token[] {
+const ANY_TOKEN = /[\w$]+|\S/g;
+/** A pipeline has thousands of lines, so only what may start a definition or hide one is looked at. */
+const LANDMARK = /["'/]|\bbuildStageConfigs\b/g;
+
+/** The items between the opening marks that follow `head` and the closing one; none unless each is a single token. */
+function itemsAfter(text: string, head: Token, openers: string, closer: string): Token[] {
+  let last: Token | undefined = head;
+  const next = (): Token | undefined => {
+    last = last && nextToken(text, last.after, ANY_TOKEN);
+    return last;
+  };
+  for (const opener of openers) if (!isMark(next(), opener)) return [];
   const items: Token[] = [];
-  for (let at = from; items.length <= MAX_ITEMS; at += 2) {
-    const item = tokens[at];
+  while (items.length <= MAX_ITEMS) {
+    const item = next();
     if (isMark(item, closer)) return items;
     if (!item || item.kind === "mark") break;
     items.push(item);
-    if (isMark(tokens[at + 1], closer)) return items;
-    if (!isMark(tokens[at + 1], ",")) break;
+    const separator = next();
+    if (isMark(separator, closer)) return items;
+    if (!isMark(separator, ",")) break;
   }
   return [];
 }
@@ -75,19 +86,16 @@ function call(source: Source, items: readonly Token[]): StageDefinition | undefi
 }
 
 function readGroovy(source: Source): StageFile {
-  const tokens = tokenize(source.text);
+  const { text } = source;
   const definitions: StageDefinition[] = [];
   const otherStrings = new Set<string>();
-  tokens.forEach((token, index) => {
+  for (let token = nextToken(text, 0, LANDMARK); token; token = nextToken(text, token.after, LANDMARK)) {
     let found: StageDefinition | undefined;
-    if (token.kind === "word" && token.text === "buildStageConfigs" && isMark(tokens[index + 1], "(")) {
-      found = call(source, itemsUpTo(tokens, index + 2, ")"));
-    } else if (token.kind === "string" && isMark(tokens[index + 1], ":") && isMark(tokens[index + 2], "[")) {
-      found = mapEntry(source, token, itemsUpTo(tokens, index + 3, "]"));
-    }
+    if (token.kind === "word") found = call(source, itemsAfter(text, token, "(", ")"));
+    else if (token.kind === "string") found = mapEntry(source, token, itemsAfter(text, token, ":[", "]"));
     if (found) definitions.push(found);
     else if (token.kind === "string" && token.start !== definitions.at(-1)?.listAt.start) otherStrings.add(token.text);
-  });
+  }
   return { source, definitions, otherStrings };
 }
 
