@@ -1,7 +1,7 @@
 import { lacksBase, type OverrideFile, type OverrideGroup, overrideFileOf } from "../../model/overrides.js";
-import { type Place, spanOf } from "../../model/place.js";
+import type { Place } from "../../model/place.js";
 import type { FailedDeletion, SweepFault } from "../../model/recipe.js";
-import { CHARACTERS_PER_NODE } from "../../yaml/limits.js";
+import { HIDDEN, isSecretName } from "../../model/secrets.js";
 import {
   child,
   entryOf,
@@ -13,13 +13,9 @@ import {
   withEntries,
 } from "../../yaml/tree.js";
 import { without } from "../lift-worker.js";
+import { refusalOf, sizeOf } from "./limits.js";
 import { merge, sliceOf } from "./merge.js";
 import { expand, pointsOf, type Sweep, sweepOf, textOf } from "./sweep.js";
-
-/** The jobs that one recipe may expand to. The largest public one has a few dozen. */
-export const MAX_JOBS = 1000;
-/** Keys and values in all of a recipe's jobs together, since each job is checked in full. */
-export const MAX_JOB_NODES = 1_000_000;
 
 /** One job, as the recipe that the launcher would submit. */
 export interface Job {
@@ -34,14 +30,6 @@ export interface Job {
   readonly failedDeletions: readonly FailedDeletion[];
   readonly isSwept: boolean;
   readonly sweepFaults: readonly SweepFault[];
-}
-
-function sizeOf(node: Node): number {
-  if (node.kind === "scalar") return 1 + Math.floor(node.text.length / CHARACTERS_PER_NODE);
-  let size = 1;
-  if (node.kind === "seq") for (const item of node.items) size += sizeOf(item);
-  else for (const { value } of node.entries.values()) size += 1 + sizeOf(value);
-  return size;
 }
 
 function declaresSchema2(root: Node): boolean {
@@ -97,21 +85,14 @@ function jobsOfSweep(job: Job, sweep: Sweep): Job[] {
   return pointsOf(sweep).map((point) => ({
     ...job,
     root: expand(body, point),
-    name: [stem, ...[...point].map(([name, value]) => name + (textOf(value) ?? ""))].join("_"),
+    name: [
+      stem,
+      ...[...point].map(([name, value]) => name + (isSecretName(name) ? HIDDEN : (textOf(value) ?? ""))),
+    ].join("_"),
     ownName: undefined,
     isSwept: true,
     sweepFaults: sweep.faults,
   }));
-}
-
-function excessOf(jobs: number, nodes: number): string | undefined {
-  if (jobs > MAX_JOBS) return `${MAX_JOBS} jobs`;
-  return nodes > MAX_JOB_NODES ? `${MAX_JOB_NODES} keys and values` : undefined;
-}
-
-function refusal(at: Place, excess: string): ReadProblem {
-  const help = "None of its jobs was checked. Split the recipe, or list it under ignore in the settings.";
-  return { kind: "limit", at: spanOf(at), message: `the recipe expands to more than ${excess}`, help };
 }
 
 /** Every job of a recipe, or why there are too many to check. */
@@ -129,17 +110,16 @@ export function jobsOf(file: Node): Job[] | ReadProblem {
     const listed = dimensions.reduce((sum, { list }) => sum + sizeOf(list), 0);
     count += length;
     size += length * (baseSize + sizeOf(entry.value) - listed);
-    const excess = excessOf(count, size);
-    if (excess) return refusal(entry.key, excess);
+    const refusal = refusalOf(count, size, entry.key);
+    if (refusal) return refusal;
   }
   [count, size] = [0, 0];
   for (const job of overrides ? jobsOfOverrides(file, overrides) : [plainJob(file, file)]) {
     const sweep = sweepOf(job.root);
-    const at = entryOf(job.root, "sweep")?.key ?? job.at;
     count += sweep?.size ?? 1;
-    size += (sweep?.size ?? 1) * sizeOf(job.root);
-    const excess = excessOf(count, size);
-    if (excess) return refusal(at, excess);
+    size += (sweep?.size ?? 1) * (sizeOf(job.root) + (sweep?.growth ?? 0));
+    const refusal = refusalOf(count, size, entryOf(job.root, "sweep")?.key ?? job.at);
+    if (refusal) return refusal;
     planned.push({ job, sweep });
   }
   return planned.flatMap(({ job, sweep }) => (sweep ? jobsOfSweep(job, sweep) : [job]));

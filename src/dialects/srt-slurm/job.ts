@@ -6,7 +6,7 @@ import type { RecipeRole } from "../../model/recipe.js";
 import { ROLES } from "../../model/worker.js";
 import { shapeOf } from "../../schema/shape.js";
 import { isEngine } from "../../version/version.js";
-import { child } from "../../yaml/tree.js";
+import { child, type Node } from "../../yaml/tree.js";
 import type { Surroundings } from "../dialect.js";
 import type { Job } from "./expand.js";
 import { placementOf, walksOf } from "./placement.js";
@@ -17,8 +17,8 @@ import { workloadsOf } from "./workloads.js";
 const OTHER_PROCESSES = ["frontend", "benchmark"];
 
 /** In the second layout, the cluster's own file may give the node size, and `engine` stands for `backend`. */
-function isSuppliedInSchema2(path: string): boolean {
-  return path === "resources.gpus_per_node" || path.startsWith("backend.");
+function isSuppliedInSchema2(root: Node, path: string): boolean {
+  return path === "resources.gpus_per_node" || (path.startsWith("backend.") && !child(root, "backend"));
 }
 
 /** Settings for a role of the other layout never reach an engine, so nothing in them can fail. */
@@ -40,7 +40,7 @@ export function liftJob(job: Job, maxSlots: number, surroundings: Surroundings):
   const schema = job.declaresSchema2 || child(root, "roles") ? 2 : 1;
   const shape = shapeOf("srt-slurm", "recipe");
   const knowledge = surroundings.knowledge(shape.file);
-  const maybeSupplied = schema === 2 && !child(root, "backend") ? isSuppliedInSchema2 : undefined;
+  const maybeSupplied = (path: string): boolean => schema === 2 && isSuppliedInSchema2(root, path);
   const launch = new Options({ root, shape, at: root, knowledge, maybeSupplied });
   const roles = rolesOf(launch);
   const layout = layoutOf(roles);

@@ -3,7 +3,7 @@ import type { Placement, Slot } from "../../model/placement.js";
 import type { Demand, NodePool, Recipe } from "../../model/recipe.js";
 import type { Known } from "../../model/setting.js";
 import { ROLES, type Worker } from "../../model/worker.js";
-import { gpusOf } from "./roles.js";
+import { gpusOf, gpusPerNodeOf } from "./roles.js";
 
 interface Cursor {
   readonly node: number;
@@ -92,7 +92,7 @@ function colocationOf(launch: Options, gpus: number, perNode: number): Known<boo
 
 /** Replays srt-slurm's placement: one pool for the job, or one for each side under `het_jobs`. */
 export function walksOf(launch: Options, roles: Recipe["roles"], schema: Recipe["schema"]): Walk[] {
-  const perNode = launch.number("resources.gpus_per_node");
+  const perNode = gpusPerNodeOf(launch);
   const spreads = launch.flag("resources.spread_workers")?.value;
   const isSplit = launch.get("resources.het_jobs").value;
   if (!perNode || spreads === undefined || isSplit === undefined) return [];
@@ -101,9 +101,14 @@ export function walksOf(launch: Options, roles: Recipe["roles"], schema: Recipe[
   if (!demands) return [];
   const sizes = demands.map(({ gpus }) => gpus.value);
   const isUneven = sizes.some((gpus) => gpus > perNode.value) && sizes.some((gpus) => gpus % perNode.value !== 0);
-  // Later releases pack TensorRT-LLM workers across partly used nodes, and may give each role its own engine.
-  const hasOwnEngine = demands.some(({ role }) => role.engine?.name.startsWith("roles."));
-  if (schema === 2 && (hasOwnEngine || (isUneven && roles.prefill.engine?.value === "trtllm"))) return [];
+  // Releases with the second layout have further ways to place workers, which are not replayed.
+  const isPlacedOtherwise =
+    (isUneven && roles.prefill.engine?.value === "trtllm") ||
+    (spreads && roles.decode.nodes?.value === 0) ||
+    ["prefill", "decode", "agg"].some(
+      (role) => launch.entry(`roles.${role}.engine`) ?? launch.entry(`roles.${role}.gpu_indices`),
+    );
+  if (schema === 2 && isPlacedOtherwise) return [];
   const nodesOf = ({ role }: Demand): number => role.nodes?.value ?? 0;
   if (isSplit === true) return demands.every(nodesOf) ? demands.map((one) => walk([one], nodesOf(one), packing)) : [];
   const total = demands.reduce((sum, { workers, gpus }) => sum + workers * gpus.value, 0);

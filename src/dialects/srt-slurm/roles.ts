@@ -12,13 +12,18 @@ function countAt(launch: Options, path: string): Count {
   const setting = launch.get(path);
   if (setting.origin === "unknown") return undefined;
   const { value } = setting;
-  if (value === null || typeof value === "number") return derived(setting, value);
+  if (value === null || (typeof value === "number" && Number.isFinite(value))) return derived(setting, value);
   return path === "roles.decode.nodes" && /^\s*colocate\s*$/i.test(String(value)) ? derived(setting, 0) : undefined;
+}
+
+export function gpusPerNodeOf(launch: Options): Known<number> | undefined {
+  const size = launch.number("resources.gpus_per_node");
+  return Number.isFinite(size?.value) ? size : undefined;
 }
 
 /** A name, or a map with a `type`. A job that names no engine runs SGLang. */
 function engineAt(launch: Options, paths: readonly string[]): Known<string> | undefined {
-  const path = paths.find((each) => launch.written(each) ?? launch.entry(each));
+  const path = paths.find((each) => launch.entry(each));
   if (path) return launch.text(path) ?? launch.text(`${path}.type`);
   const isInDoubt = launch.faults.some((fault) => fault.kind === "unknown-key" && !fault.path.includes("."));
   return isInDoubt || !launch.map ? undefined : implied("backend.type", "sglang", launch.at);

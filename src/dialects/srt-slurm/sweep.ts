@@ -4,6 +4,7 @@ import { closest } from "../../schema/spelling.js";
 import { scalarFrom, spanIn } from "../../yaml/embedded.js";
 import { type Entry, type MapNode, mapAt, type Node, pathOf, type ScalarNode, withEntries } from "../../yaml/tree.js";
 import { without } from "../lift-worker.js";
+import { sizeOf } from "./limits.js";
 import { sealed, withOwnValue } from "./merge.js";
 
 const PLACEHOLDER = /(?<!\$)\{([A-Za-z_][\w.-]{0,99})\}/g;
@@ -12,8 +13,9 @@ const ANY_PLACEHOLDER = /\{([^{}]{1,100})\}/g;
 /** The launcher fills these in when the job runs. */
 const LAUNCHER_NAMES =
   /^(node|node_id|job_id|run_name|log_dir|head_node|head_node_ip|model_path|container_image|gpus_per_node)$/;
-/** Hints cost a comparison with each parameter. */
-const MOST_HINTED_PARAMETERS = 32;
+/** A hint costs a comparison with each parameter, so a recipe gets this many comparisons, of short names only. */
+const MOST_COMPARISONS = 400;
+const LONGEST_HINTED_NAME = 32;
 
 /** One value for each parameter. */
 export type Point = ReadonlyMap<string, Node>;
@@ -22,23 +24,31 @@ export interface Sweep {
   /** Empty if the launcher cannot expand the sweep. */
   readonly axes: ReadonlyMap<string, readonly Node[]>;
   readonly size: number;
+  /** The most keys and values that filling in the placeholders adds to a job. */
+  readonly growth: number;
   readonly faults: readonly SweepFault[];
 }
 
-function usesIn(body: MapNode, parameters: MapNode["entries"]): { used: Set<string>; faults: SweepFault[] } {
-  const used = new Set<string>();
+function usesIn(body: MapNode, parameters: MapNode["entries"]): { used: Map<string, number>; faults: SweepFault[] } {
+  const used = new Map<string, number>();
+  const use = (name: string) => used.set(name, (used.get(name) ?? 0) + 1);
+  let comparisons = 0;
   const faults: SweepFault[] = [];
-  const meantBy = (name: string) =>
-    parameters.size <= MOST_HINTED_PARAMETERS ? closest(name, parameters.keys()) : undefined;
+
+  function meantBy(name: string): string | undefined {
+    comparisons += parameters.size;
+    const isCheap = comparisons <= MOST_COMPARISONS && name.length <= LONGEST_HINTED_NAME;
+    return isCheap ? closest(name, parameters.keys()) : undefined;
+  }
 
   function visitText(node: ScalarNode): void {
-    for (const [, name = ""] of node.text.matchAll(ANY_PLACEHOLDER)) used.add(name);
+    for (const [, name = ""] of node.text.matchAll(ANY_PLACEHOLDER)) use(name);
     for (const { 0: whole, 1: name = "", index } of node.text.matchAll(PLACEHOLDER)) {
       if (parameters.has(name) || LAUNCHER_NAMES.test(name)) continue;
       const meant = meantBy(name);
       // Amid other text, braces may belong to a script or a prompt.
       if (!meant && whole !== node.text) continue;
-      if (meant) used.add(meant);
+      if (meant) use(meant);
       const at = { ...spanIn(node, index, index + whole.length), path: pathOf(node) };
       faults.push({ kind: "unknown", name, at, meant });
     }
@@ -51,13 +61,17 @@ function usesIn(body: MapNode, parameters: MapNode["entries"]): { used: Set<stri
       for (const item of node.items) visit(item, undefined);
     } else if (isHole(node)) {
       const name = node.written[0]?.name ?? "";
-      used.add(name);
+      use(name);
       faults.push({ kind: "unquoted", name, node, entry });
     } else for (const inner of node.entries.values()) visit(inner.value, inner);
   }
 
   visit(body, undefined);
   return { used, faults };
+}
+
+function largestOf(values: readonly Node[]): number {
+  return values.reduce((largest, value) => Math.max(largest, sizeOf(value)), 0);
 }
 
 export function sweepOf(root: Node): Sweep | undefined {
@@ -70,12 +84,13 @@ export function sweepOf(root: Node): Sweep | undefined {
     if (value.kind === "seq" && value.items.length > 0) axes.set(name, value.items);
     else if (!isHole(value)) broken.push({ kind: value.kind === "seq" ? "empty" : "not-a-list", parameter });
   }
-  if (broken.length > 0) return { axes: new Map(), size: 1, faults: broken.slice(0, 1) };
+  if (broken.length > 0) return { axes: new Map(), size: 1, growth: 0, faults: broken.slice(0, 1) };
   const { used, faults } = usesIn(without(root, ["sweep"]), parameters);
   const unused = [...parameters.values()].filter(({ name }) => !used.has(name));
   return {
     axes,
     size: [...axes.values()].reduce((product, values) => product * values.length, 1),
+    growth: [...axes].reduce((sum, [name, values]) => sum + (used.get(name) ?? 0) * largestOf(values), 0),
     faults: [...faults, ...unused.map((parameter) => ({ kind: "unused" as const, parameter }))],
   };
 }

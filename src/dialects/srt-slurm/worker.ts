@@ -11,7 +11,7 @@ import { child, scalarAt } from "../../yaml/tree.js";
 import type { Surroundings } from "../dialect.js";
 import { liftWorker, versionOfImage } from "../lift-worker.js";
 import { ADDED_FLAGS, flagsOf } from "./flags.js";
-import { gpusOf } from "./roles.js";
+import { gpusOf, gpusPerNodeOf } from "./roles.js";
 
 /** What `observability.enabled` turns on in TensorRT-LLM. */
 const OBSERVED_KEYS = ["enable_iter_perf_stats", "return_perf_metrics"];
@@ -54,7 +54,7 @@ export function workerOf(
   const { config, workers } = role;
   const map = config?.value.kind === "map" ? config.value : undefined;
   const { flags, dropped } = engine === "trtllm" ? { flags: [], dropped: [] } : flagsOf(role, engine, roles, launch);
-  const perNode = launch.number("resources.gpus_per_node");
+  const perNode = gpusPerNodeOf(launch);
   const gpus = workers?.value === null || workers?.value === 0 ? undefined : gpusOf(roles, role.role, perNode);
   const ownImage = ownImageOf(role, launch);
   const added = addedBy(engine, launch);

@@ -10,7 +10,7 @@ export const shadowedEnv: Rule = {
   summary: "A role's variable is overridden by the recipe's top-level `environment`",
   explanation: `
     One would expect the role's own value to win, but srt-slurm applies the top-level \`environment\` last. A variable
-    with the same value in both places is no finding. The rule is silent under \`schema: 2\`.`,
+    with the same value in both places is no finding.`,
   evidence: ["srt-slurm `cli/mixins/worker_stage.py`, `start_worker` and `start_endpoint_worker` (v1.0.68)"],
   get example() {
     const backend = "decode_environment: { NCCL_MNNVL_ENABLE: '1' }";
@@ -21,7 +21,7 @@ export const shadowedEnv: Rule = {
   },
 
   deployment({ recipe, launch }, { report }) {
-    const shared = recipe?.schema === 1 && launch?.entry("environment")?.value;
+    const shared = recipe && launch?.entry("environment")?.value;
     if (!shared) return;
     const winners = new Map(environmentFromMap(shared).map((variable) => [variable.name, variable]));
     for (const { environment, workers } of Object.values(recipe.roles)) {

@@ -30,8 +30,22 @@ export function rankFaultOf(worker: Worker, deployment: Deployment): RankFault |
   // A recipe's role without settings has a finding of its own.
   if (!gpus || (deployment.recipe ? !worker.options.map : gpus.value < 1)) return undefined;
   const sizes = parallelismOf(worker);
-  if (!sizes || sizes.world < 1 || sizes.world === gpus.value) return undefined;
+  if (!sizes || !Number.isFinite(sizes.world) || sizes.world < 1 || sizes.world === gpus.value) return undefined;
   return { kind: sizes.world > gpus.value ? "too-few" : kindOfSurplus(worker, sizes, deployment), gpus, sizes };
+}
+
+const USUAL_NODE_SIZES = [4, 8];
+
+/** The node size with which both sides of a recipe would have a GPU for each rank, if another is why neither has. */
+export function fittingNodeSizeOf(deployment: Deployment): { stated: Known<number>; fitting: number } | undefined {
+  const stated = deployment.recipe?.pools[0]?.gpusPerNode;
+  if (!stated || deployment.workers.length !== 2) return undefined;
+  const [one, other] = deployment.workers.map((worker) => {
+    const fault = rankFaultOf(worker, deployment);
+    const isShare = worker.role && deployment.recipe?.roles[worker.role].gpus?.value === null;
+    return fault && isShare ? (stated.value * fault.sizes.world) / fault.gpus.value : undefined;
+  });
+  return one && one === other && USUAL_NODE_SIZES.includes(one) ? { stated, fitting: one } : undefined;
 }
 
 /** Whether the role's GPU count is in doubt, and with it the nodes that follow from the count. */

@@ -3,12 +3,6 @@ import type { Rule } from "../rule.js";
 import { rankFaultOf } from "./faults.js";
 import { describeRanks } from "./wording.js";
 
-const CONSEQUENCES = {
-  "too-few": "Each rank needs a GPU of its own, so the worker fails at start-up.",
-  mpi: "The launcher starts one MPI rank for each GPU, and TensorRT-LLM stops unless the parallel sizes add up to them.",
-  "data-parallel": "srt-slurm splits the GPUs among the data-parallel ranks, and stops the job if any are left over.",
-};
-
 export const gpuCountMismatch: Rule = {
   id: "gpu-count-mismatch",
   severity: "error",
@@ -42,7 +36,6 @@ export const gpuCountMismatch: Rule = {
     report({
       ...describeRanks(worker, fault, deployment),
       severity: mayBeSkipped ? "warning" : undefined,
-      help: `${CONSEQUENCES[fault.kind]} Give each worker ${fault.sizes.world}, or change the parallel sizes.`,
     });
   },
 };

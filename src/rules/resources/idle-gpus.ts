@@ -1,6 +1,5 @@
 import { exampleRecipe } from "../recipe/example.js";
 import type { Rule } from "../rule.js";
-import { countOf } from "../wording.js";
 import { placementFaultsOf, rankFaultOf } from "./faults.js";
 import { describeRanks } from "./wording.js";
 
@@ -26,12 +25,6 @@ export const idleGpus: Rule = {
     const fault = rankFaultOf(worker, deployment);
     if (fault?.kind !== "idle") return;
     if (placementFaultsOf(deployment).some(({ demand }) => demand.role.role === worker.role)) return;
-    const { message, ...places } = describeRanks(worker, fault, deployment);
-    const idle = fault.gpus.value - fault.sizes.world;
-    report({
-      ...places,
-      message: `${message}, which leaves ${idle} idle`,
-      help: `The job holds GPUs that do nothing. Give each worker ${countOf(fault.sizes.world, "GPU")}, or raise the parallel sizes.`,
-    });
+    report(describeRanks(worker, fault, deployment));
   },
 };

@@ -1,24 +1,41 @@
 import type { Deployment } from "../../model/deployment.js";
+import { parallelismOf } from "../../model/engines/profile.js";
 import type { Demand } from "../../model/recipe.js";
 import type { Worker } from "../../model/worker.js";
 import { placesOf } from "../recipe/places.js";
 import type { Report } from "../rule.js";
 import { countOf, showSetting } from "../wording.js";
-import type { RankFault } from "./faults.js";
+import { fittingNodeSizeOf, type RankFault } from "./faults.js";
 
-export function describeRanks(
-  worker: Worker,
-  { gpus, sizes }: RankFault,
-  { recipe }: Deployment,
-): Pick<Report, "at" | "related" | "message"> {
+const CONSEQUENCES = {
+  "too-few": "Each rank needs a GPU of its own, so the worker fails at start-up.",
+  mpi: "The launcher starts one MPI rank for each GPU, and TensorRT-LLM stops unless the parallel sizes add up to them.",
+  "data-parallel": "srt-slurm splits the GPUs among the data-parallel ranks, and stops the job if any are left over.",
+  idle: "The job holds GPUs that do nothing.",
+};
+
+/** Both sides get the same words if the node size is at fault, which makes them one finding. */
+export function describeRanks(worker: Worker, { kind, gpus, sizes }: RankFault, deployment: Deployment): Report {
+  const nodeSize = fittingNodeSizeOf(deployment);
+  if (nodeSize) {
+    const { stated, fitting } = nodeSize;
+    const tensors = deployment.workers.map((each) => parallelismOf(each)?.tensor);
+    return {
+      ...placesOf([stated, ...tensors], deployment.at),
+      message: `the parallel sizes of prefill and decode fill nodes of ${fitting} GPUs, but ${stated.name} is ${showSetting(stated)}`,
+      help: `${CONSEQUENCES[kind]} Set ${stated.name} to ${fitting}, or change the parallel sizes.`,
+    };
+  }
   const counted = sizes.factors.filter((factor) => factor.value !== 1);
   const factors = counted.length > 0 ? counted : [sizes.tensor];
   const product = factors.map((factor) => `${factor.name} ${showSetting(factor)}`).join(" x ");
-  const role = worker.role && recipe?.roles[worker.role];
+  const role = worker.role && deployment.recipe?.roles[worker.role];
+  const idle = kind === "idle" ? `, which leaves ${gpus.value - sizes.world} idle` : "";
   const involved = gpus.entry ? [gpus, ...factors] : [...factors, gpus, role?.workers];
   return {
     ...placesOf(involved, worker.at),
-    message: `${worker.name} runs ${countOf(sizes.world, "rank")} (${product}), but each worker gets ${countOf(gpus.value, "GPU")} (${gpus.name})`,
+    message: `${worker.name} runs ${countOf(sizes.world, "rank")} (${product}), but each worker gets ${countOf(gpus.value, "GPU")} (${gpus.name})${idle}`,
+    help: `${CONSEQUENCES[kind]} Give each worker ${countOf(sizes.world, "GPU")}, or change the parallel sizes.`,
   };
 }
 
