@@ -1,3 +1,4 @@
+import { withoutBaselined } from "../lint/baseline.js";
 import type { Diagnostic } from "../lint/diagnostic.js";
 import { lint } from "../lint/lint.js";
 import type { Workspace } from "../lint/workspace.js";
@@ -21,7 +22,7 @@ const cache = new WeakMap<Workspace, Map<string, Findings>>();
 function compute(path: string, workspace: Workspace): Findings {
   if (workspace.settingsFor(path).isIgnored(path)) return { list: [], failures: [] };
   const run = lint([{ path, isNamed: false }], workspace);
-  const list = run.diagnostics.flatMap((diagnostic) => {
+  const list = withoutBaselined(run.diagnostics, workspace).flatMap((diagnostic) => {
     const places = [diagnostic.at, ...diagnostic.related.map(({ at }) => at)];
     const shownAt = places.find(({ source }) => source.path === path);
     return shownAt ? [{ diagnostic, shownAt }] : [];
@@ -29,7 +30,7 @@ function compute(path: string, workspace: Workspace): Findings {
   return { list, failures: run.failures.map(({ message }) => message) };
 }
 
-/** What `disagg-lint check` reports for the file. Bad settings throw a UsageError. */
+/** What `disagg-lint check` reports for the file. Bad settings, or a bad baseline, throw a UsageError. */
 export function findingsOf(path: string, workspace: Workspace): Findings {
   const byPath = cache.get(workspace) ?? new Map<string, Findings>();
   const findings = byPath.get(path) ?? compute(path, workspace);

@@ -45,7 +45,7 @@ export function noticeOfBadSettings(error: UsageError, file: OpenFile, snapshot:
     {
       ...COMMON,
       range: snapshot.rangeOf(firstLine(file)),
-      message: `This file is not checked until the settings are mended: ${printable(error.lines[0] ?? "")}`,
+      message: `This file is not checked: ${printable(error.lines[0] ?? "")}`,
       relatedInformation: faultsOf(error).flatMap(({ at, message }) =>
         at ? [{ location: snapshot.locationOf(at), message }] : [],
       ),

@@ -71,3 +71,15 @@ test("hover explains a rule in the settings, and a policy in a config", async ()
   expect(ofPolicy.contents.value).toContain("`policy/small`");
   expect(ofPolicy.contents.value).not.toContain("![x]");
 });
+
+test("the baseline hides what it accepts, but not a new finding, and says if it is broken", async () => {
+  const { folder, editor, shows } = await start();
+  await shows([NIXL]);
+  folder.write(SETTINGS, "baseline: accepted.json\n");
+  expect(folder.run(["--update-baseline"]).status).toBe(0);
+  await shows([]);
+  editor.replace("deploy/a.yaml", "max_batch_size", "max_batch_sise");
+  await shows(["unknown-key"]);
+  folder.write("accepted.json", "{");
+  expect(await shows(["settings"])).toMatchObject([{ message: expect.stringContaining("accepted.json") }]);
+});
