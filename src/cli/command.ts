@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { UsageError } from "../lint/errors.js";
-import { closest } from "../schema/spelling.js";
+import { didYouMean } from "../schema/spelling.js";
 
 export interface FlagSpec {
   /** What the help calls its value. Without one, the flag is a switch. */
@@ -16,11 +16,6 @@ export interface Command {
   readonly flags: Readonly<Record<string, FlagSpec>>;
   /** Throws a UsageError if it cannot do its job. */
   run(args: Arguments): ExitCode | Promise<ExitCode>;
-}
-
-export function didYouMean(written: string, known: Iterable<string>): string {
-  const meant = closest(written, known);
-  return meant === undefined ? "" : `; did you mean ${meant}?`;
 }
 
 export class Arguments {

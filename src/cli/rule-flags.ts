@@ -2,7 +2,8 @@ import { UsageError } from "../lint/errors.js";
 import type { RunOptions } from "../lint/workspace.js";
 import { RULES, ruleNamed } from "../rules/index.js";
 import { SEVERITIES } from "../rules/rule.js";
-import { type Arguments, didYouMean } from "./command.js";
+import { didYouMean } from "../schema/spelling.js";
+import type { Arguments } from "./command.js";
 
 const LEVELS = ["off", ...SEVERITIES] as const;
 

@@ -30,6 +30,7 @@ export function openConfig(path: string, name: string, workspace: Workspace): Op
     throw new UsageError(`${name} is not a format that disagg-lint recognises; --dialect ID reads it as one`);
   const deployments = workspace.deploymentsOf(file, dialect);
   for (const { included } of deployments) included.forEach(refuse);
-  if (deployments.length === 0) throw new UsageError(`${name} is a ${dialect.id} file that deploys nothing`);
+  if (deployments.length === 0 || dialect.id === "test-db")
+    throw new UsageError(`${name} is a ${dialect.id} file that deploys nothing`);
   return { path, dialect: dialect.id, deployments };
 }

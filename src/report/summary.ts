@@ -33,11 +33,22 @@ function tableOf(shown: readonly Diagnostic[], { palette }: PrettyOptions): stri
     );
 }
 
-function fixLine(shown: readonly Diagnostic[]): string[] {
-  const safe = shown.filter(({ fix }) => fix?.safe).length;
-  const unsafe = shown.filter(({ fix }) => fix && !fix.safe).length;
+function fixLines(shown: readonly Diagnostic[], { files }: Run, cwd: string): string[] {
+  const linted = new Set(files.map(({ path }) => path));
+  const fixes = shown.flatMap(({ fix }) => fix ?? []);
+  const unlinted = new Set(
+    fixes.flatMap(({ edits }) => edits.map(({ source }) => source.path)).filter((path) => !linted.has(path)),
+  );
+  const inReach = fixes.filter(({ edits }) => edits.every(({ source }) => linted.has(source.path)));
+  const safe = inReach.filter((fix) => fix.safe).length;
+  const unsafe = inReach.length - safe;
+  const [first] = unlinted;
+  const others = unlinted.size > 1 ? ` and ${countOf(unlinted.size - 1, "other file")}` : "";
   const ways = [safe > 0 && `${safe} with --fix`, unsafe > 0 && `${unsafe} with --fix --unsafe-fixes`];
-  return safe + unsafe > 0 ? [`Fixable: ${ways.filter(Boolean).join(", and ")} (--diff shows the changes).`] : [];
+  return [
+    ...(safe + unsafe > 0 ? [`Fixable: ${ways.filter(Boolean).join(", and ")} (--diff shows the changes).`] : []),
+    ...(first ? [`Some fixes also need ${printable(displayPath(first, cwd))}${others} among the paths.`] : []),
+  ];
 }
 
 export function summaryOf(run: Run, options: PrettyOptions): string[] {
@@ -52,7 +63,7 @@ export function summaryOf(run: Run, options: PrettyOptions): string[] {
   return [
     ...(shown.length >= TABLE_FROM ? [...tableOf(shown, options), ""] : []),
     `Checked ${countOf(run.files.length, "file")}: ${verdict}${infos}.`,
-    ...fixLine(shown),
+    ...fixLines(shown, run, cwd),
     ...skipLines(run, cwd),
     ...run.notes.flatMap((note) => note.split("\n")).map(printable),
   ];

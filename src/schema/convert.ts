@@ -33,11 +33,12 @@ export function convertNode(node: Node, shape: Shape | undefined): Plain | undef
   return items.includes(undefined) ? undefined : (items as Plain[]);
 }
 
-/** JSON has no dates and no 8.0, so these two cannot be left to the validator. */
+/** JSON has no dates, no .inf and no 8.0, so these cannot be left to the validator. */
 function keepsItsType(node: ScalarNode, { loader, types }: Shape): boolean {
   if (types.length === 0) return true;
   if (node.type === "timestamp") return loader === "python" || loader === "argparse";
-  return !(loader === "argparse" && node.type === "float" && !types.includes("number"));
+  if (node.type !== "float" || types.includes("number")) return true;
+  return loader !== "argparse" && Number.isFinite(node.value);
 }
 
 function inUsualCase(value: ScalarValue, shape: Shape): ScalarValue {
@@ -70,7 +71,7 @@ export function conversions({ value, type, text }: ScalarNode, shape: Shape): Sc
     values.push(text);
   }
   if (typeof value === "boolean" && loader === "pydantic") values.push(Number(value));
-  if (typeof value === "number" && loader === "marshmallow") values.push(Math.trunc(value));
+  if (typeof value === "number" && Number.isFinite(value) && loader === "marshmallow") values.push(Math.trunc(value));
   if (typeof value === "string" && readsAsNumber(value.trim(), shape)) values.push(Number(value.replaceAll("_", "")));
   return values;
 }

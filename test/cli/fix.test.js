@@ -26,6 +26,13 @@ test("a fix keeps the file's mode, and a second run changes nothing", () => {
   expect(readdirSync(folder.root)).toEqual(["a.yaml"]);
 });
 
+test("the summary names the file that a fix would need too", () => {
+  const ucx = "cache_transceiver_config:\n  backend: UCX\n";
+  const { stdout } = project({ "ctx.yaml": ucx, "gen.yaml": ucx }).run(["ctx.yaml", "--target", "trtllm@1.4"]);
+  expect(stdout).toContain("Some fixes also need gen.yaml among the paths.");
+  expect(stdout).not.toContain("Fixable");
+});
+
 test("--only limits the fixes too", () => {
   const folder = project({ "a.yaml": `max_seq_len: None\n${BEFORE}` });
   folder.run([...FIX, "--only", "nixl-requires-runtime"]);

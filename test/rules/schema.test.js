@@ -29,6 +29,7 @@ describe("values are judged as PyYAML and pydantic judge them", () => {
 
   test.each([
     ["max_seq_len: 8.5", "max_seq_len must be a whole number, but is the number 8.5"],
+    ["max_seq_len: .inf", "max_seq_len must be a whole number, but is .inf, which YAML reads as the number Infinity"],
     ["max_seq_len: 16k", 'max_seq_len must be a whole number, but is the text "16k"'],
     ["max_seq_len: 1e3", 'max_seq_len must be a whole number, but is the text "1e3"'],
     ["max_seq_len: None", 'max_seq_len must be a whole number, but is the text "None"'],
@@ -58,6 +59,12 @@ describe("values are judged as PyYAML and pydantic judge them", () => {
     ["moe_config: { backend: cutlass }", /backend: CUTLASS/],
   ])("%s is fixed", (text, expected) => {
     expect(fixed(text).split("\n")[1]).toMatch(expected);
+  });
+
+  test("known-keys accepts a fork's value", () => {
+    const recipe = recipeFile("trtllm", workers(), { benchmark: { type: "our-bench" } });
+    expect(findingsOf("invalid-value", recipe)).toMatchObject([{ help: expect.stringContaining("known-keys") }]);
+    expect(lintFiles({ "a.yaml": recipe, ".disagg-lint.yaml": "known-keys: [benchmark.type]" }).findings).toEqual([]);
   });
 
   test("srt-slurm is strict about text", () => {

@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { UsageError } from "../../lint/errors.js";
 import { SETTINGS_FILE } from "../../lint/settings/settings.js";
 import { FORMATS, type FormatName } from "../../report/formats.js";
-import { type Arguments, type Command, didYouMean } from "../command.js";
+import { didYouMean } from "../../schema/spelling.js";
+import type { Arguments, Command } from "../command.js";
 import type { Inputs } from "../inputs.js";
 import { READING_FLAGS } from "../run-options.js";
 

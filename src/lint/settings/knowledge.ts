@@ -22,11 +22,16 @@ export function knowledgeOf(knownKeys: readonly string[], upstream: ExtraKnowled
   if (knownKeys.length === 0) return (schema) => (schema === "trtllm-worker" ? upstream : undefined);
   const flags = new Set(knownKeys.map(plainFlag));
   const keys = new Set(knownKeys.map(withoutIndexes).flatMap(withBlocks));
-  const ofFlags: ExtraKnowledge = { hasKey: (path) => flags.has(plainFlag(path)), acceptsValue: () => false };
-  const ofKeys: ExtraKnowledge = { hasKey: (path) => keys.has(withoutIndexes(path)), acceptsValue: () => false };
+  const declared = new Set(knownKeys.map(withoutIndexes));
+  const isFlag = (path: string): boolean => flags.has(plainFlag(path));
+  const ofFlags: ExtraKnowledge = { hasKey: isFlag, acceptsValue: isFlag };
+  const ofKeys: ExtraKnowledge = {
+    hasKey: (path) => keys.has(withoutIndexes(path)),
+    acceptsValue: (path) => declared.has(withoutIndexes(path)),
+  };
   const ofWorker: ExtraKnowledge = {
     hasKey: (path) => ofKeys.hasKey(path) || upstream?.hasKey(path) === true,
-    acceptsValue: (path, value) => upstream?.acceptsValue(path, value) === true,
+    acceptsValue: (path, value) => ofKeys.acceptsValue(path, value) || upstream?.acceptsValue(path, value) === true,
   };
   return (schema) => (schema === "trtllm-worker" ? ofWorker : FLAG_SCHEMAS.includes(schema) ? ofFlags : ofKeys);
 }

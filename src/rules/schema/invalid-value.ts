@@ -58,6 +58,10 @@ function remedyFor(node: ScalarNode, fault: InvalidValue, { options }: FaultCont
   return meant === undefined ? undefined : write(meant, `Did you mean ${meant}?`);
 }
 
+function forkAdvice(path: string): string {
+  return `If a fork or a newer release has this value, list ${path} under known-keys in .disagg-lint.yaml.`;
+}
+
 function reportOf(fault: InvalidValue, context: FaultContext): Report {
   const { node, entry, shape, keyword, path } = fault;
   const remedy = node.kind === "scalar" ? remedyFor(node, fault, context) : undefined;
@@ -77,7 +81,7 @@ function reportOf(fault: InvalidValue, context: FaultContext): Report {
     at: entry ? valuePlace(entry) : node,
     severity: isTolerated ? "warning" : undefined,
     message: `${name} must be ${expectationOf(shape, keyword, context.options.release)}, but is ${describe(fault)}`,
-    help: remedy ? `${consequence} ${remedy.advice}` : consequence,
+    help: [consequence, remedy?.advice ?? (keyword === "enum" && forkAdvice(path))].filter(Boolean).join(" "),
     fix: remedy?.fix,
   };
 }
