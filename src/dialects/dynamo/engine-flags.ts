@@ -47,18 +47,20 @@ function flagsIn(file: MapNode | undefined, shape: Shape): Flag[] {
 export function flagSettings(launch: Launch, locate: FileLocator, isMultinode: boolean): EngineSettings {
   const shape = workerShape(launch.engine);
   const { list, isOpen, faults } = readArguments(launch.words, (name) => arityOf(flagShape(name, shape)));
-  const flags = list.map(
+  const given = list.map(
     (argument): Flag => ({
       entry: entryFor(argument.key, valueNodeOf(argument, flagShape(argument.name, shape))),
       ...resolveFlag(argument.name, shape),
       passed: true,
     }),
   );
-  const path = scalarAt(flags.findLast(({ entry }) => entry.name === "config")?.entry.value);
+  const path = scalarAt(given.findLast(({ entry }) => entry.name === "config")?.entry.value);
   const { engineFile, included, map: file } = loadEngineFile("--config", path, locate);
+  // Once its file is read, the flag hides nothing.
+  const flags = given.filter(({ entry }) => !(file && entry.name === "config"));
   const inherited = flagsIn(file, shape);
   const root = effectiveFlags(commandMap(nodeOf(launch.module), new Map()), [...inherited, ...flags]);
-  const hasMore = isOpen || takesFlagsFromFile(flags.filter(({ name }) => !(file && name === "config")));
+  const hasMore = isOpen || takesFlagsFromFile(flags);
   const doubted = new Set(inherited.filter(({ passed }) => !passed).map(({ name }) => name));
   const variableFor = (name: string): string => `DYN_${launch.engine}_${name}`.replaceAll("-", "_").toUpperCase();
   const mayComeFromVariable = (name: string): boolean =>

@@ -7,12 +7,18 @@ import { engineFileExample } from "./manifest-example.js";
 
 const MOST_PATHS = 4;
 
+/** In full, since the end of a path matters most. */
+function showPath(path: string): string {
+  return /^[\w./@+-]{1,300}$/.test(path) ? path : show(path);
+}
+
 function absent({ flag, at, path, configMap, listAt, paths }: EngineFile & { kind: "absent" }): Report {
-  const shown = paths.length > MOST_PATHS ? [...paths.slice(0, MOST_PATHS).map(show), "others"] : paths.map(show);
+  const shown =
+    paths.length > MOST_PATHS ? [...paths.slice(0, MOST_PATHS).map(showPath), "others"] : paths.map(showPath);
   const advice = paths.length > 0 ? `The mount holds ${listOf(shown, "and")}.` : "Check its subPath and items.";
   return {
     at,
-    message: `${flag} names ${show(path)}, but the mounted ConfigMap ${show(configMap)} has no such file`,
+    message: `${flag} names ${showPath(path)}, but the mounted ConfigMap ${show(configMap)} has no such file`,
     help: `The worker exits at start-up. ${advice}`,
     related: [{ at: listAt, message: "its files" }],
   };
@@ -22,8 +28,8 @@ function elsewhere({ flag, at, path, mountedAs, mountAt }: EngineFile & { kind: 
   return {
     at,
     severity: "warning",
-    message: `${flag} leads to ${show(path)}, but ${show(posix.basename(path))} is mounted as ${show(mountedAs)}`,
-    help: `The worker exits at start-up, or loads a file of the image instead of yours. Write ${show(mountedAs)}.`,
+    message: `${flag} leads to ${showPath(path)}, but ${show(posix.basename(path))} is mounted as ${showPath(mountedAs)}`,
+    help: `The worker exits at start-up, or loads a file of the image instead of yours. Write ${showPath(mountedAs)}.`,
     related: [{ at: mountAt, message: "mounted here" }],
   };
 }

@@ -27,9 +27,7 @@ function contradiction({ name, declaredRole }: Component, mode: Known<Mode>, has
 function omission({ name, declaredRole, worker, dynamoVersion }: Component, mode: Known<Mode>): Report | undefined {
   const role = worker?.role;
   if (role !== "prefill" && role !== "decode") return undefined;
-  const subject = declaredRole
-    ? `the ${role} service ${show(name)}`
-    : `${show(name)}, the only service that can decode,`;
+  const subject = `the service ${show(name)}${declaredRole ? `, declared as ${role},` : ", the only one that can decode,"}`;
   const found = {
     at: mode.at,
     message: `${subject} is started without --disaggregation-mode ${role}`,
