@@ -4,6 +4,8 @@ import type { YamlFile } from "../model/deployment.js";
 const MARK = /(?<!\$)\{\{-?\s*(?:[\w.$(]|\/\*|$)|\{%[-+]?\s*[a-z]|^\s*\{#/;
 /** Helm's own objects and helpers, which no rendered file has. */
 const HELM_MARK = /\{\{[^{}]{0,200}?(?:(?<!\w)\.(?:Values|Release|Chart|Files)\b|\binclude ")/;
+/** envsubst's variable as a line of its own or inside brackets, where it is no valid YAML. */
+const BREAKING_VARIABLE = /^\s*\$\{\w+\}\s*$|[:-] [[{][^\]}]{0,200}\$\{\w/;
 const STATEMENT = /\{%[-+]?\s*(?:if|for|include|set)\s|\{\{-?\s*(?:if|range|with)\s/;
 const JINJA_STATEMENT = /^\s*\{%[-+]?\s*(?:if|for|include|set)\s/;
 const BLOCK_HEADER = /(?:^|[\s:])[|>][-+\d]{0,2}\s*$/;
@@ -25,13 +27,13 @@ function* linesOf(text: string): Generator<{ code: string; header: string | unde
 }
 
 /**
- * Whether a file has yet to be rendered by Helm or Jinja. In one that parses, a lone `{{ value }}` is only a hole.
+ * Whether a file has yet to be rendered by Helm, Jinja or envsubst. In one that parses, a lone `{{ value }}` is only a hole.
  * A block scalar may hold another program's template, such as a chat template, so only sure marks count there.
  */
 export function isUnrenderedTemplate({ source: { text }, parsed: { problem } }: YamlFile): boolean {
-  if (problem?.kind === "limit" || !/\{[{%#]/.test(text)) return false;
+  if (problem?.kind === "limit" || !/\{[{%#]|\$\{/.test(text)) return false;
   for (const { code, header } of linesOf(text)) {
-    if (HELM_MARK.test(code)) return true;
+    if (HELM_MARK.test(code) || (problem && header === undefined && BREAKING_VARIABLE.test(code))) return true;
     if (
       header === undefined
         ? (problem ? MARK : STATEMENT).test(code)

@@ -44,7 +44,7 @@ describe("workers", () => {
     const components = [
       component("f", "frontend", ""),
       component("e", "worker", "--disaggregation-mode encode"),
-      component("s", "decode", "", { dynamoSidecar: {} }),
+      component("s", "prefill", "", { dynamoSidecar: {} }),
       component("p", "worker", "--is-prefill-worker", { multinode: { nodeCount: 3 } }),
       component("d", "worker", ""),
     ];
@@ -66,15 +66,13 @@ describe("workers", () => {
     expect(deploymentsOf(text).map(({ name }) => name)).toEqual(["one", "two", "three"]);
   });
 
-  test.each([
-    null,
-    [],
-    "text",
-    { a: null, b: [1], ["__proto__"]: { extraPodSpec: { mainContainer: { args: [{}] } } } },
-  ])("services of the wrong shape, %j, make no worker", (services) => {
-    expect(deploymentsOf(manifest(graph(services)))[0].workers).toEqual([]);
-    expect(lintFiles(manifest(graph(services)), { raw: true }).files).toHaveLength(1);
-  });
+  test.each([null, 8, "text", { a: null, b: [1], ["__proto__"]: { extraPodSpec: { mainContainer: { args: [{}] } } } }])(
+    "services of the wrong shape, %j, make no worker",
+    (services) => {
+      expect(deploymentsOf(manifest(graph(services)))[0].workers).toEqual([]);
+      expect(lintFiles(manifest(graph(services)), { raw: true }).files).toHaveLength(1);
+    },
+  );
 });
 
 describe("precedence", () => {

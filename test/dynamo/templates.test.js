@@ -18,6 +18,8 @@ test.each([
   ],
   ["Jinja inside a block scalar", manifest(configMap(`{% if fp8 %}\n${ENGINE}{% endif %}\n`), graph({ a: trtllm() }))],
   ["a Jinja value", `${ENGINE}max_batch_size: {{ batch }}\n`],
+  ["a variable in brackets", `${ENGINE}cuda_graph_config: { max_batch_size: \${SIZE} }\n`],
+  ["a variable for more lines", `${ENGINE}\${MORE}\nmax_batch_size: 8\n`],
   ["a Jinja comment", `{# sizes #}\n${ENGINE}`],
   ["a Jinja statement that parses", `${ENGINE}max_batch_size: 8{% if big %}0{% endif %}\n`],
 ])("a file with %s is skipped", (_, text) => {
@@ -27,12 +29,20 @@ test.each([
 
 test.each([
   ["a comment", `# from {{ .Values.x }}\n${ENGINE}    a: b\n`],
+  ["a variable", `${ENGINE}model: \${MODEL}\n  a: b\n`],
   ["JSON", `${ENGINE}model_kwargs: {{"a": {"b": 1}}\n`],
   ["a string", `${ENGINE}model: "{{ model }}"\n  a: b\n`],
   ["a chat template", `${CHAT_TEMPLATE}---\n${GRAPH}  - a\n`],
 ])("a syntax error beside braces in %s is still an error", (_, text) => {
   expect(found(text)).toMatchObject([{ rule: "yaml-syntax" }]);
 });
+
+test.each(["max_batch_size: {{ size }}\n", `cuda_graph_config: { max_batch_size: \${SIZE} }\n`])(
+  "an engine file with %j is unknown",
+  (file) => {
+    expect(found(manifest(configMap(file), graph({ a: trtllm("", { gpus: 4 }) })))).toEqual([]);
+  },
+);
 
 test("a rendered file with a chat template is linted", () => {
   const text = `${CHAT_TEMPLATE}---\n${manifest(configMap("max_batch_size: many\n"), graph({ a: trtllm() }))}`;

@@ -22,12 +22,16 @@ export type Arity = (name: string) => "none" | "one" | "many" | undefined;
 
 const FLAG = /^(--?)([A-Za-z][\w.+-]*)(=|\s+\S|$)/;
 
+/** Far above any real command. Each unknown flag costs a search of the schema. */
+const MAX_FLAGS = 500;
+
 export function readArguments(words: readonly Text[], arityOf: Arity): Arguments {
   const list: Argument[] = [];
   const faults: CommandFault[] = [];
   let isOpen = false;
   let taker: { values: Text[]; arity: ReturnType<Arity> } | undefined;
   for (const word of words) {
+    if (list.length > MAX_FLAGS) return { list: list.slice(0, -1), isOpen: true, faults };
     const [, dashes = "", name, after = ""] = FLAG.exec(word.text) ?? [];
     const awaitsValue = taker?.values.length === 0 && (taker.arity === "one" || taker.arity === "many");
     const hasBlank = after !== "" && after !== "=";

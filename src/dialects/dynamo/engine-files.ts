@@ -11,7 +11,8 @@ import { roleInName } from "../pairing.js";
 import { trtllmWorker } from "../trtllm-worker.js";
 import { objectsOf } from "./objects.js";
 
-const TEMPLATE_MARK = /^[^#\n]*?\{[{%]-? ?[\w.$]/m;
+/** What keeps a template from parsing: Helm's or Jinja's marks, or a variable alone on its line or in brackets. */
+const TEMPLATE_MARK = /^[^#\n]*?(?:\{[{%]-? ?[\w.$]|: [[{][^\]}\n]{0,200}\$\{\w)|^ *\$\{\w+\} *$/m;
 
 /** The YAML under a ConfigMap's key. Undefined if it is no text, or a template that has yet to be rendered. */
 export function parseEngineFile({ value }: Entry): Parsed | undefined {
