@@ -44,8 +44,11 @@ function codeServerCommand() {
 }
 
 /** Installs the extension in a fresh code-server, and starts that on loopback. Returns its address. */
-async function startCodeServer() {
-  const home = project({ "data/User/settings.json": JSON.stringify(SETTINGS) });
+async function startCodeServer(machineSettings) {
+  const home = project({
+    "data/User/settings.json": JSON.stringify(SETTINGS),
+    "data/Machine/settings.json": JSON.stringify(machineSettings),
+  });
   const [command, ...first] = codeServerCommand();
   const common = [...first, "--user-data-dir", home.path("data"), "--extensions-dir", home.path("extensions")];
   const env = { ...environmentAt(home.root), EXTENSIONS_GALLERY: "{}" };
@@ -75,8 +78,8 @@ async function startCodeServer() {
 }
 
 /** A browser page with VS Code on the folder, and the file open. */
-export async function openInVsCode(root, file) {
-  const address = await startCodeServer();
+export async function openInVsCode(root, file, machineSettings = {}) {
+  const address = await startCodeServer(machineSettings);
   const browser = await chromium.launch({ executablePath: program("chromium", "CHROMIUM_BIN"), args: BROWSER_FLAGS });
   onTestFinished(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 1400, height: 680 } });

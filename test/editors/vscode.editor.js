@@ -1,5 +1,6 @@
+import { chmodSync, existsSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { project } from "../support/cli.js";
+import { CLI, project } from "../support/cli.js";
 import { openInVsCode, PATIENCE_MS } from "./code-server.js";
 
 const PREFILL = `tensor_parallel_size: 4
@@ -51,11 +52,13 @@ test("the packaged extension shows the problem, applies its quick fix, completes
   await problem("decode stores the KV cache as nvfp4").first().waitFor();
 
   const fix = page.locator(".action-widget .monaco-list-row", { hasText: "Add transceiver_runtime: PYTHON" });
-  await until(fix, pressOn("NIXL", "Control+."));
-  // The picture in the manual is taken here.
-  if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
-  await page.keyboard.press("Enter");
-  await word("transceiver_runtime").waitFor();
+  await until(word("transceiver_runtime"), async () => {
+    await pressOn("NIXL", "Control+.")();
+    await fix.waitFor({ timeout: 10_000 });
+    // The picture in the manual is taken here.
+    if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
+    await page.keyboard.press("Enter");
+  });
   await problem("but no transceiver_runtime").waitFor({ state: "detached" });
   const saved = async () => {
     await pressOn("NIXL", "Control+S")();
@@ -68,4 +71,28 @@ test("the packaged extension shows the problem, applies its quick fix, completes
 
   const suggestion = page.locator(".suggest-widget .monaco-list-row", { hasText: "attention_dp_config" });
   await until(suggestion, pressOn("NIXL", "Control+End", "Control+Space"));
+});
+
+test("the extension runs the command that the settings name, and applies all safe fixes", async () => {
+  const folder = project({
+    "deploy/decode.yaml": DECODE,
+    "deploy/.disagg-lint.yaml": "rules:\n  nixl-requires-runtime: { runtime: PYTHON }\n",
+    "own-lint": `#!/bin/sh\ntouch "$0.ran"\nexec "${process.execPath}" "${CLI}" "$@"\n`,
+  });
+  chmodSync(folder.path("own-lint"), 0o755);
+  const page = await openInVsCode(folder.path("deploy"), "decode.yaml", {
+    "disagg-lint.path": folder.path("own-lint"),
+  });
+  await page.locator(".editor-instance .squiggly-error").first().waitFor();
+  expect(existsSync(folder.path("own-lint.ran"))).toBe(true);
+
+  await until(page.locator(".editor-instance .view-line", { hasText: "transceiver_runtime" }), async () => {
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("F1");
+    await page.locator(".quick-input-widget input").fill(">disagg-lint: Apply all safe fixes", { timeout: 10_000 });
+    await page
+      .locator(".quick-input-widget .monaco-list-row", { hasText: "Apply all safe" })
+      .click({ timeout: 10_000 });
+  });
+  await page.locator(".editor-instance .squiggly-error").first().waitFor({ state: "detached" });
 });
