@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { type BaselineEntry, readEntries } from "./baseline/file.js";
 import { match } from "./baseline/match.js";
-import { stablePath } from "./baseline/stable-path.js";
+import { stablePath, withoutIndices } from "./baseline/stable-path.js";
 import { type Diagnostic, filesOf } from "./diagnostic.js";
 import { isInside } from "./file-system.js";
 import type { Run } from "./lint.js";
@@ -82,7 +82,8 @@ export class Baseline {
   }
 
   private entryOf(diagnostic: Diagnostic): BaselineEntry {
-    const { rule, severity, message } = diagnostic;
+    const { rule, severity } = diagnostic;
+    const message = withoutIndices(diagnostic.message);
     const [file = "", ...others] = new Set(filesOf(diagnostic).map((path) => this.nameOf(path)));
     const related = others.length > 0 ? others.sort() : undefined;
     return { file, rule, path: stablePath(diagnostic), severity, count: 1, related, message };

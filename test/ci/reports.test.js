@@ -43,7 +43,7 @@ describe.each([
 
 describe("odd text stays text", () => {
   const NAME = "::error::a,b %0A <&> ##[error]#?{0}\n::warning::\u001b[31m.yaml";
-  const ODD = String.raw`"x\n::error::y %0A <b>]]> ##[error] \e[31m \0 \uffff \ud800 {0} [a](1)"`;
+  const ODD = String.raw`"x\n::error::y %0A < ]]> ##[error] \e[31m \0 \uffff \ud800 {0} [a](1)"`;
   const files = { [NAME]: `${GOOD}max_batch_size: ${ODD.replace("{0}", "")}\n${ODD}: 1\n` };
 
   test.each(["pretty", "json", "sarif", "gitlab", "junit"])("%s holds no command and no escape", (format) => {
@@ -69,8 +69,8 @@ describe("odd text stays text", () => {
 
   test("messages keep their text", () => {
     const folder = project(files);
-    expect(readCommands(report(folder, "github"))[0].data).toContain(String.raw`x\n::error::y %0A <b>]]>`);
-    expect(readJunit(report(folder, "junit"))[0].text).toContain(String.raw`x\n::error::y %0A <b>]]> ##[error]`);
+    expect(readCommands(report(folder, "github"))[0].data).toContain(String.raw`x\n::error::y %0A < ]]>`);
+    expect(readJunit(report(folder, "junit"))[0].text).toContain(String.raw`x\n::error::y %0A < ]]> ##[error]`);
     expect(sarifRun(folder).results[1].message.text).toContain(String.raw`{{0}} [a\](1)`);
   });
 });

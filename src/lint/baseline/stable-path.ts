@@ -6,6 +6,10 @@ const INDEX = /\[\d+\]/g;
 const FIRST_INDEX = /^\[(\d+)\]/;
 const trees = new WeakMap<Source, readonly Node[]>();
 
+export function withoutIndices(text: string): string {
+  return text.replace(INDEX, "[]");
+}
+
 /** The value of the key that `path` starts with, and that key. A key may hold dots itself. */
 function stepInto(node: Node, path: string): { value: Node; key: string } | undefined {
   if (node.kind !== "map") return undefined;
@@ -42,5 +46,5 @@ export function stablePath({ path, at: { source, start } }: Diagnostic): string 
       rest = rest.slice(dot.length + step.key.length);
     }
   }
-  return done + rest.replace(INDEX, "[]");
+  return done + withoutIndices(rest);
 }
