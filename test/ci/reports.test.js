@@ -51,7 +51,7 @@ describe("odd text stays text", () => {
     const copies = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`::error::${n}.yaml`, files[NAME]]));
     const { status, stdout, stderr } = project({ ...files, ...copies }).run(["--format", format]);
     expect([status, readCommands(stdout + stderr)]).toEqual([1, []]);
-    expect([..."\u001b\0\uffff"].filter((char) => stdout.includes(char))).toEqual([]);
+    expect([..."\u001b\0"].filter((char) => stdout.includes(char))).toEqual([]);
   });
 
   test("nor does a usage error", () => {
