@@ -2,7 +2,6 @@ import { dirname } from "node:path";
 import { withUndiscovered } from "../lint/discover.js";
 import { UsageError } from "../lint/errors.js";
 import { lint, type Run } from "../lint/lint.js";
-import { inert } from "../report/inert.js";
 import { countOf } from "../rules/wording.js";
 import { Baselines } from "./check/baselines.js";
 import { CHECK_FLAGS, checkCombinations, checkPolicyIds } from "./check/flags.js";
@@ -65,9 +64,5 @@ async function check(args: Arguments): Promise<ExitCode> {
 export const command: Command = {
   operands: "[PATH...]",
   flags: CHECK_FLAGS,
-  run: (args) =>
-    check(args).catch((error: unknown) => {
-      // These messages quote file names and settings, and end up in the same log.
-      throw error instanceof UsageError ? new UsageError(...error.lines.map(inert)) : error;
-    }),
+  run: check,
 };

@@ -101,7 +101,7 @@ class Walk {
   private unlisted(entry: Entry, map: MapNode, shape: Shape, prefix: string): void {
     const path = prefix + entry.name;
     const isClosed = shape.schema.additionalProperties === false || shape.schema["x-engine"] !== undefined;
-    if (!isClosed || this.input.knowledge?.hasKey(path)) return;
+    if (!isClosed || isHole(entry.key) || this.input.knowledge?.hasKey(path)) return;
     // Where nothing reads unknown keys, one that only holds an anchor is a way to share a block.
     if (entry.value.anchor !== undefined && !shape.refusesUnknownKeys) return;
     const history = lookUp(shape.schema["x-former"], entry.name);
