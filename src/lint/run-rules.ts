@@ -1,27 +1,42 @@
 import { type Deployment, type DialectId, pairsOf, type YamlFile } from "../model/deployment.js";
 import { spanOf } from "../model/place.js";
 import type { Suite } from "../model/suite/suite.js";
+import type { Pair, Worker } from "../model/worker.js";
 import { RULES } from "../rules/index.js";
-import type { Report, Rule, RuleContext, Severity } from "../rules/rule.js";
+import type { DeploymentContext, Report, Rule, RuleContext, Severity } from "../rules/rule.js";
 import type { Engine } from "../version/version.js";
 import { type Diagnostic, diagnosticOf } from "./diagnostic.js";
 import { reasonOf, UsageError } from "./errors.js";
 import type { Settings } from "./settings/settings.js";
 import type { Workspace } from "./workspace.js";
 
-interface ActiveRule {
+/** One hook of a rule that is on. */
+interface Hook<Subject, Context extends RuleContext> {
   readonly rule: Rule;
+  readonly check: (subject: Subject, context: Context) => void;
   readonly options: RuleContext["options"];
+}
+
+/** The hooks by kind and engine, so that a file meets only those that can apply. */
+interface Plan {
+  readonly file: readonly Hook<YamlFile & { readonly dialect: DialectId }, RuleContext>[];
+  readonly deployment: readonly Hook<Deployment, RuleContext>[];
+  readonly worker: Readonly<Record<Engine, readonly Hook<Worker, DeploymentContext>[]>>;
+  readonly pair: Readonly<Record<Engine, readonly Hook<Pair, DeploymentContext>[]>>;
 }
 
 /** Runs the rules, and collects what they report at the severity that the user chose. */
 export class RuleRunner {
   readonly diagnostics: Diagnostic[] = [];
-  /** Rules that threw. The others still run. */
-  readonly failures: { readonly path: string; readonly message: string }[] = [];
-  private readonly activeBySettings = new Map<Settings, readonly ActiveRule[]>();
+  private readonly failed = new Map<string, { readonly path: string; readonly message: string }>();
+  private readonly plans = new Map<Settings, Plan>();
 
   constructor(private readonly workspace: Workspace) {}
+
+  /** Rules that threw, each once for a file. The others still run. */
+  get failures(): { readonly path: string; readonly message: string }[] {
+    return [...this.failed.values()];
+  }
 
   /** What the user chose for a rule in a file; undefined leaves it to the rule. */
   severityOf(id: string, settings: Settings): Severity | "off" | undefined {
@@ -30,39 +45,21 @@ export class RuleRunner {
     return severities?.get(id) ?? settings.rules.get(id)?.severity;
   }
 
-  checkFile(file: YamlFile, dialect: DialectId, deployments: readonly Deployment[]): void {
-    const { path } = file.source;
-    const units = deployments.map((deployment) => ({ deployment, pairs: pairsOf(deployment) }));
-    for (const { rule, options } of this.activeRules(path)) {
-      let current: Deployment | undefined;
-      const report = (found: Report): void => this.add(rule, tiedTo(current, found), current?.recipe && current.name);
-      try {
-        rule.file?.({ ...file, dialect }, { report, options });
-        for (const { deployment, pairs } of units) {
-          current = deployment;
-          const context = { report, options, deployment };
-          rule.deployment?.(deployment, context);
-          if (rule.worker) {
-            for (const worker of deployment.workers) if (serves(rule, worker.engine)) rule.worker(worker, context);
-          }
-          if (rule.pair) for (const pair of pairs) if (serves(rule, pair.prefill.engine)) rule.pair(pair, context);
-        }
-      } catch (error) {
-        this.fail(rule, path, error);
-      }
+  checkFile({ source, parsed }: YamlFile, dialect: DialectId, deployments: readonly Deployment[]): void {
+    const { path } = source;
+    const plan = this.planFor(this.workspace.settingsFor(path));
+    this.run(plan.file, { source, parsed, dialect }, undefined, path);
+    for (const deployment of deployments) {
+      this.run(plan.deployment, deployment, deployment, path);
+      for (const worker of deployment.workers) this.run(plan.worker[worker.engine], worker, deployment, path);
+      for (const pair of pairsOf(deployment)) this.run(plan.pair[pair.prefill.engine], pair, deployment, path);
     }
   }
 
   /** `path` is a file of the suite, whose settings give the rules' options. */
   checkSuite(suite: Suite, path: string): void {
-    for (const rule of RULES) {
-      try {
-        const { options } = activate(rule, this.workspace.settingsFor(path));
-        rule.suite?.(suite, { report: (found) => this.add(rule, found, undefined), options });
-      } catch (error) {
-        this.fail(rule, path, error);
-      }
-    }
+    const hooks = hooksOf(RULES, this.workspace.settingsFor(path), (rule) => rule.suite);
+    this.run(hooks, suite, undefined, path);
   }
 
   add(rule: Rule, report: Report, job: string | undefined): void {
@@ -71,23 +68,59 @@ export class RuleRunner {
     this.diagnostics.push(diagnosticOf(rule.id, chosen ?? report.severity ?? rule.severity, report, job));
   }
 
-  private fail(rule: Rule, path: string, error: unknown): void {
-    if (error instanceof UsageError) throw error;
-    const message = `the rule ${rule.id} failed, which is a bug of disagg-lint (${reasonOf(error)}); --rule ${rule.id}=off skips it`;
-    this.failures.push({ path, message });
+  private run<Subject, Scope extends Deployment | undefined>(
+    hooks: readonly Hook<Subject, RuleContext & { readonly deployment: Scope }>[],
+    subject: Subject,
+    deployment: Scope,
+    path: string,
+  ): void {
+    let current: Rule;
+    const report = (found: Report): void =>
+      this.add(current, tiedTo(deployment, found), deployment?.recipe && deployment.name);
+    hooks.forEach(({ rule, check, options }) => {
+      current = rule;
+      try {
+        check(subject, { report, options, deployment });
+      } catch (error) {
+        if (error instanceof UsageError) throw error;
+        const message = `the rule ${rule.id} failed, which is a bug of disagg-lint (${reasonOf(error)}); --rule ${rule.id}=off skips it`;
+        this.failed.set(`${path}\0${rule.id}`, { path, message });
+      }
+    });
   }
 
-  private activeRules(path: string): readonly ActiveRule[] {
-    const settings = this.workspace.settingsFor(path);
-    let active = this.activeBySettings.get(settings);
-    if (!active) {
-      active = [...RULES, ...settings.policies]
-        .filter((rule) => this.severityOf(rule.id, settings) !== "off")
-        .map((rule) => activate(rule, settings));
-      this.activeBySettings.set(settings, active);
+  private planFor(settings: Settings): Plan {
+    let plan = this.plans.get(settings);
+    if (!plan) {
+      const rules = [...RULES, ...settings.policies].filter((rule) => this.severityOf(rule.id, settings) !== "off");
+      plan = {
+        file: hooksOf(rules, settings, (rule) => rule.file),
+        deployment: hooksOf(rules, settings, (rule) => rule.deployment),
+        worker: byEngine(hooksOf(rules, settings, (rule) => rule.worker)),
+        pair: byEngine(hooksOf(rules, settings, (rule) => rule.pair)),
+      };
+      this.plans.set(settings, plan);
     }
-    return active;
+    return plan;
   }
+}
+
+function hooksOf<Subject, Context extends RuleContext>(
+  rules: readonly Rule[],
+  settings: Settings,
+  hookOf: (rule: Rule) => Hook<Subject, Context>["check"] | undefined,
+): Hook<Subject, Context>[] {
+  return rules.flatMap((rule) => {
+    const check = hookOf(rule);
+    if (!check) return [];
+    const defaults = Object.entries(rule.options ?? {}).map(([name, schema]) => [name, schema.default]);
+    return { rule, check, options: { ...Object.fromEntries(defaults), ...settings.rules.get(rule.id)?.options } };
+  });
+}
+
+function byEngine<T extends { readonly rule: Rule }>(hooks: readonly T[]): Record<Engine, T[]> {
+  const serving = (engine: Engine): T[] => hooks.filter(({ rule }) => !rule.engines || rule.engines.includes(engine));
+  return { trtllm: serving("trtllm"), sglang: serving("sglang"), vllm: serving("vllm") };
 }
 
 /** A fault in a file that a config names, such as an expert table, is the config's fault too. */
@@ -96,13 +129,4 @@ function tiedTo(deployment: Deployment | undefined, report: Report): Report {
   const reference = deployment?.references.find((named) => named.path === path);
   if (!reference || report.related?.some(({ at }) => spanOf(at).source === reference.at.source)) return report;
   return { ...report, related: [...(report.related ?? []), { at: reference.at, message: "named here" }] };
-}
-
-function serves(rule: Rule, engine: Engine): boolean {
-  return !rule.engines || rule.engines.includes(engine);
-}
-
-function activate(rule: Rule, settings: Settings): ActiveRule {
-  const defaults = Object.entries(rule.options ?? {}).map(([name, schema]) => [name, schema.default]);
-  return { rule, options: { ...Object.fromEntries(defaults), ...settings.rules.get(rule.id)?.options } };
 }

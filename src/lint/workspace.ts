@@ -29,7 +29,7 @@ export interface RunOptions {
 export const YAML_NAME = /\.ya?ml$/i;
 const NOT_YAML: Parsed = { documents: [], problem: undefined, duplicates: [] };
 /** Enough for a file's siblings. Keeping every tree would make memory grow with the repository. */
-const KEPT_FILES = 64;
+const KEPT_FILES = 8;
 const KEPT_TEXT = 4 * 2 ** 20;
 
 /** One view of the files, read on demand and cached. Make a new one when a file changes. */

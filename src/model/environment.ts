@@ -23,10 +23,12 @@ export function variableIn(environment: Environment, name: string): Variable | u
 
 export function environmentFromMap(node: Node | undefined): Environment {
   if (node?.kind !== "map") return [];
-  return [...node.entries].map(([name, entry]) => {
+  const variables: Variable[] = [];
+  node.entries.forEach((entry, name) => {
     const text = entry.value.kind === "scalar" ? entry.value.text : undefined;
-    return { name, value: isHole(entry.value) ? undefined : text, text, at: entry, entry };
+    variables.push({ name, value: isHole(entry.value) ? undefined : text, text, at: entry, entry });
   });
+  return variables;
 }
 
 /** One word of a string such as `A=1 B=2`, split at white space as the perf harness splits it. */

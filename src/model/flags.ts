@@ -3,6 +3,7 @@ import { lookUp } from "../schema/json-schema.js";
 import type { Shape } from "../schema/shape.js";
 import { nearMiss } from "../schema/spelling.js";
 import { type Entry, type MapNode, withEntries } from "../yaml/tree.js";
+import { remembered } from "./remembered.js";
 
 /** What a spelling stands for. */
 export interface FlagName {
@@ -34,25 +35,39 @@ const SGLANG_SIZES: Readonly<Record<string, string>> = {
   "dp-size": "data-parallel-size",
 };
 
-const spellingsByShape = new WeakMap<Shape, Map<string, string>>();
-
 function spellingsOf(shape: Shape): Map<string, string> {
-  let spellings = spellingsByShape.get(shape);
-  if (!spellings) {
-    spellings = new Map();
-    for (const [name, schema] of Object.entries(shape.schema.properties ?? {})) {
-      for (const alias of schema["x-aliases"] ?? []) spellings.set(alias, name);
-      if (schema["x-negatable"]) spellings.set(`no-${name}`, name);
-      spellings.set(name, name);
-    }
-    spellingsByShape.set(shape, spellings);
+  const spellings = new Map<string, string>();
+  for (const name of shape.keys) {
+    const schema = shape.schema.properties?.[name];
+    for (const alias of schema?.["x-aliases"] ?? []) spellings.set(alias, name);
+    if (schema?.["x-negatable"]) spellings.set(`no-${name}`, name);
+    spellings.set(name, name);
   }
   return spellings;
 }
 
+const resolvers = new Map<Shape, (written: string) => FlagName>();
+
 /** The flag that argparse takes a spelling for: underscores, aliases, `no-` forms, unique prefixes and dotted fields. */
 export function resolveFlag(written: string, shape: Shape): FlagName {
-  const spellings = spellingsOf(shape);
+  let resolver = resolvers.get(shape);
+  if (!resolver) {
+    const spellings = spellingsOf(shape);
+    resolver = remembered((name) => nameAmong(spellings, name, shape));
+    resolvers.set(shape, resolver);
+  }
+  return resolver(written);
+}
+
+export function flagOf(
+  entry: Entry,
+  { name, negated, shape, field, candidates, meant }: FlagName,
+  passed: boolean,
+): Flag {
+  return { entry, name, negated, shape, field, candidates, meant, passed };
+}
+
+function nameAmong(spellings: ReadonlyMap<string, string>, written: string, shape: Shape): FlagName {
   const bare = written.replace(/^-+/, "");
   const dot = shape.schema["x-engine"] === "vllm" ? bare.indexOf(".") : -1;
   const field = dot > 0 ? bare.slice(dot + 1) : undefined;

@@ -1,9 +1,10 @@
 import { type CheckInput, checkTree, variantOf } from "../schema/check.js";
-import { convertNode } from "../schema/convert.js";
+import { BLOCK, convertNode } from "../schema/convert.js";
 import type { SchemaFault } from "../schema/faults.js";
 import type { Shape } from "../schema/shape.js";
 import type { Release } from "../version/release.js";
 import { type Entry, entryOf, type MapNode, type Node, type Plain } from "../yaml/tree.js";
+import { splitPath } from "./paths.js";
 import { type Place, valuePlace } from "./place.js";
 import type { Known, Setting } from "./setting.js";
 
@@ -16,6 +17,21 @@ export interface OptionsInput extends CheckInput {
   readonly maybeSupplied?: ((path: string) => boolean) | undefined;
 }
 
+const NONE: ReadonlySet<string> = new Set();
+
+/** Where a path leads, as a place to look for its children. */
+interface Block {
+  readonly node: Node | undefined;
+  readonly shape: Shape | undefined;
+  readonly at: Place;
+  /** Whatever faults or flags put in doubt. */
+  readonly value: Plain | undefined;
+}
+
+interface Reading extends Block {
+  readonly setting: Setting;
+}
+
 /** A block of options, read through its schema by dotted path. Each answer says how it is known. */
 export class Options {
   readonly map: MapNode | undefined;
@@ -24,8 +40,9 @@ export class Options {
   readonly faults: readonly SchemaFault[];
   readonly release: Release | undefined;
   /** Paths that a fault leaves in doubt, so that one fault gives one finding. */
-  private readonly doubted: readonly string[];
-  private readonly settings = new Map<string, Setting>();
+  private readonly doubted: ReadonlySet<string>;
+  private readonly readings = new Map<string, Reading>();
+  private readonly top: Block;
 
   constructor(private readonly input: OptionsInput) {
     const { root, shape, at, release } = input;
@@ -35,7 +52,8 @@ export class Options {
     this.at = at;
     this.faults = checked.faults;
     this.release = checked.release;
-    this.doubted = checked.faults.flatMap(pathsInDoubt);
+    this.doubted = checked.faults.length === 0 ? NONE : new Set(checked.faults.flatMap(pathsInDoubt));
+    this.top = { node: root, shape, at, value: root ? convertNode(root, shape) : BLOCK };
   }
 
   /** The same block as another version reads it. */
@@ -49,12 +67,7 @@ export class Options {
   }
 
   get(path: string): Setting {
-    let setting = this.settings.get(path);
-    if (!setting) {
-      setting = this.read(path);
-      this.settings.set(path, setting);
-    }
-    return setting;
+    return (this.readings.get(path) ?? this.read(path)).setting;
   }
 
   /** Undefined if the value is unknown or null; so are `text`, `flag` and `numbers`. */
@@ -87,59 +100,53 @@ export class Options {
 
   /** False only if the key is surely left out: not written, not misspelt, and not supplied from outside. */
   mayBeSet(path: string): boolean {
-    const block = path.includes(".") ? this.get(path.slice(0, path.lastIndexOf("."))) : undefined;
+    const { parent } = splitPath(path);
+    const block = parent === undefined ? undefined : this.get(parent);
     if (block?.entry && block.origin === "unknown") return true;
     return this.entry(path) !== undefined || this.isInDoubt(path) || this.input.maybeSupplied?.(path) === true;
   }
 
   /** The entry as it stands, valid or not. */
   entry(path: string): Entry | undefined {
-    let entry: Entry | undefined;
-    for (const name of this.steps(path)) {
-      entry = entryOf(entry ? entry.value : this.map, name);
-      if (!entry) return undefined;
-    }
-    return entry;
+    // A flag such as `attention-config.backend` has a dot in its name.
+    const whole = this.map?.entries.get(path);
+    if (whole) return whole;
+    const { parent, name } = splitPath(path);
+    return parent === undefined ? undefined : entryOf(this.entry(parent)?.value, name);
   }
 
-  /** A flag such as `attention-config.backend` has a dot in its name. */
-  private steps(path: string): string[] {
-    return this.map?.entries.has(path) ? [path] : path.split(".");
+  private read(path: string): Reading {
+    const { parent, name } = splitPath(path);
+    const isTop = parent === undefined || (this.shape.loader === "argparse" && this.map?.entries.has(path));
+    const block = isTop ? this.top : (this.readings.get(parent) ?? this.read(parent));
+    const key = isTop ? path : name;
+    const map = block.node?.kind === "map" ? block.node : undefined;
+    const shape = block.shape?.child(key, block.shape.discriminator && variantOf(map, block.shape));
+    const entry = block.value === undefined ? undefined : map?.entries.get(key);
+    const at = entry ? valuePlace(entry) : block.at;
+    const value = entry ? convertNode(entry.value, shape) : this.valueIfAbsent(block.value, shape);
+    const shown = entry && parent === undefined ? entry.name : path;
+    const isUnknown = value === undefined || this.isInDoubt(path) || (!entry && this.input.maybeSupplied?.(path));
+    const setting: Setting = isUnknown
+      ? { name: shown, origin: "unknown", value: undefined, at, entry }
+      : { name: shown, origin: entry ? "written" : "default", value, at, entry };
+    const reading = { node: entry?.value, shape, at, value, setting };
+    this.readings.set(path, reading);
+    return reading;
   }
 
-  private read(path: string): Setting {
-    let node = this.input.root;
-    let shape: Shape | undefined = this.shape;
-    let at = this.at;
-    let entry: Entry | undefined;
-    let value: Plain | undefined = node ? convertNode(node, shape) : {};
-    for (const name of this.steps(path)) {
-      const block = value;
-      shape = shape?.child(name, variantOf(node?.kind === "map" ? node : undefined, shape));
-      entry = block === undefined ? undefined : entryOf(node, name);
-      node = entry?.value;
-      if (entry) {
-        at = valuePlace(entry);
-        value = convertNode(entry.value, shape);
-      } else if (block !== undefined) {
-        // Inside a block that is off, nothing is set.
-        value = typeof block === "object" && block !== null ? this.defaultOf(shape) : null;
-      }
-    }
-    const name = entry && !path.includes(".") ? entry.name : path;
-    if (value === undefined || this.isInDoubt(path) || (!entry && this.input.maybeSupplied?.(path))) {
-      return { name, origin: "unknown", value: undefined, at, entry };
-    }
-    return { name, origin: entry ? "written" : "default", value, at, entry };
-  }
-
-  private defaultOf(shape: Shape | undefined): Plain | undefined {
+  private valueIfAbsent(block: Plain | undefined, shape: Shape | undefined): Plain | undefined {
+    if (block === undefined) return undefined;
+    // Inside a block that is off, nothing is set.
+    if (typeof block !== "object" || block === null) return null;
     const isAlwaysOn = shape?.types.length === 1 && shape.types[0] === "object";
-    return isAlwaysOn ? {} : shape?.defaultIn(this.release);
+    return isAlwaysOn ? BLOCK : shape?.defaultIn(this.release);
   }
 
   private isInDoubt(path: string): boolean {
-    return this.doubted.some((doubted) => path === doubted || path.startsWith(`${doubted}.`));
+    if (this.doubted.size === 0) return false;
+    const { parent } = splitPath(path);
+    return this.doubted.has(path) || (parent !== undefined && this.isInDoubt(parent));
   }
 }
 

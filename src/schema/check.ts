@@ -1,6 +1,6 @@
 import type { Release } from "../version/release.js";
 import { type Entry, type MapNode, type Node, toPlain } from "../yaml/tree.js";
-import { conversions, convert, isBlank, isHole } from "./convert.js";
+import { BLOCK, conversions, convert, isBlank, isHole, isValidAsWritten } from "./convert.js";
 import type { ExtraKnowledge, SchemaFault } from "./faults.js";
 import { type DatedUse, judgeHistory } from "./history.js";
 import { lookUp } from "./json-schema.js";
@@ -31,9 +31,10 @@ export function checkTree(root: Node, input: CheckInput): Checked {
 
 /** The value of a map's discriminator, if it is one of the variants. */
 export function variantOf(map: MapNode | undefined, shape: Shape): string | undefined {
-  const key = shape.schema["x-discriminator"];
-  const keyShape = key === undefined ? undefined : shape.property(key);
-  if (key === undefined || !keyShape) return undefined;
+  const key = shape.discriminator;
+  if (key === undefined) return undefined;
+  const keyShape = shape.property(key);
+  if (!keyShape) return undefined;
   const node = map?.entries.get(key)?.value;
   const value = node ? node.kind === "scalar" && convert(node, keyShape) : keyShape.schema.default;
   if (typeof value !== "string") return undefined;
@@ -59,11 +60,12 @@ class Walk {
       if (this.input.knowledge?.acceptsValue(path, toPlain(node))) return;
       this.faults.push({ kind: "invalid-value", path, node, entry, shape, keyword });
     } else if (node.kind === "map") {
-      if (!shape.schema["x-engine"] || shape === this.input.shape) this.map(node, shape, path, entry);
+      if (!shape.isWorker || shape === this.input.shape) this.map(node, shape, path, entry);
     } else if (node.kind === "seq") {
       const { items } = shape;
-      if (items)
-        for (const [index, item] of node.items.entries()) this.value(item, items, `${path}[${index}]`, undefined);
+      node.items.forEach((item, index) => {
+        if (items && !isValidAsWritten(item, items)) this.value(item, items, `${path}[${index}]`, undefined);
+      });
     } else if (entry && node.value === "None" && node.style === "plain" && expectsNull(shape)) {
       this.faults.push({ kind: "none-as-text", path, entry });
     }
@@ -73,23 +75,23 @@ class Walk {
     const prefix = path && `${path}.`;
     const variant = variantOf(map, shape);
     const faultsBefore = this.faults.length;
-    for (const [name, entry] of map.entries) {
+    map.entries.forEach((entry, name) => {
       const child = shape.child(name, variant);
-      const onlyFor = child?.schema["x-only-for"];
       if (!child) {
         this.unlisted(entry, map, shape, prefix);
-      } else if (variant !== undefined && onlyFor && !onlyFor.includes(variant)) {
-        if (this.input.knowledge?.hasKey(prefix + name)) continue;
-        const discriminator = shape.schema["x-discriminator"] ?? "";
+      } else if (variant !== undefined && child.onlyFor && !child.onlyFor.includes(variant)) {
+        if (this.input.knowledge?.hasKey(prefix + name)) return;
+        const { discriminator = "" } = shape;
+        const { onlyFor } = child;
         this.faults.push({ kind: "wrong-variant", path: prefix + name, entry, discriminator, variant, onlyFor });
-      } else {
+      } else if (child.hasHistory || !isValidAsWritten(entry.value, child)) {
         const faultCount = this.faults.length;
         this.value(entry.value, child, prefix + name, entry);
-        const isRefused = this.faults[faultCount]?.path === prefix + name;
+        const isRefused = this.faults.length > faultCount && this.faults[faultCount]?.path === prefix + name;
         if (child.hasHistory && !isRefused) this.dated.push({ path: prefix + name, entry, shape: child });
       }
-    }
-    for (const name of requiredKeys(shape, variant)) {
+    });
+    for (const name of shape.requiredKeys(variant)) {
       const keyShape = map.entries.has(name) ? undefined : shape.property(name);
       const isMisspelt = (fault: SchemaFault): boolean =>
         fault.kind === "unknown-key" && fault.meant.includes(prefix + name);
@@ -100,7 +102,7 @@ class Walk {
 
   private unlisted(entry: Entry, map: MapNode, shape: Shape, prefix: string): void {
     const path = prefix + entry.name;
-    const isClosed = shape.schema.additionalProperties === false || shape.schema["x-engine"] !== undefined;
+    const isClosed = shape.schema.additionalProperties === false || shape.isWorker;
     if (!isClosed || isHole(entry.key) || this.input.knowledge?.hasKey(path)) return;
     // Where nothing reads unknown keys, one that only holds an anchor is a way to share a block.
     if (entry.value.anchor !== undefined && !shape.refusesUnknownKeys) return;
@@ -115,7 +117,7 @@ class Walk {
 }
 
 function refusalOf(node: Node, shape: Shape): string | undefined {
-  if (node.kind !== "scalar") return shape.refusal(node.kind === "seq" ? node.items : {});
+  if (node.kind !== "scalar") return shape.refusal(node.kind === "seq" ? node.items : BLOCK);
   if (convert(node, shape) !== undefined) return undefined;
   // "2" for a fraction is out of range, not of the wrong type.
   const keywords = [node.value, ...conversions(node, shape)].map((value) => shape.refusal(value));
@@ -124,13 +126,4 @@ function refusalOf(node: Node, shape: Shape): string | undefined {
 
 function expectsNull(shape: Shape): boolean {
   return shape.types.includes("null") && !shape.choices.some((choice) => /^none$/i.test(String(choice)));
-}
-
-function requiredKeys({ schema }: Shape, variant: string | undefined): readonly string[] {
-  const always = schema.required ?? [];
-  if (variant === undefined) return always;
-  const forVariant = Object.entries(schema.properties ?? {}).filter(([, key]) =>
-    key["x-required-for"]?.includes(variant),
-  );
-  return [...always, ...forVariant.map(([name]) => name)];
 }

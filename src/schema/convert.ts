@@ -3,6 +3,9 @@ import type { Shape } from "./shape.js";
 
 const HOLE = /\$\{[^}]{1,200}\}|\$\(?[A-Za-z_]\w*|\{[A-Za-z_][\w.]{0,99}\}|\{\{.{1,200}?\}\}|<[A-Za-z_][\w -]{0,99}>/;
 
+/** The value of any block that is on. */
+export const BLOCK: Plain = Object.freeze({});
+
 /** Whether a template or a launcher fills in the value later: `${VAR}`, `{name}` or `<name>`. */
 export function isHole(node: Node): boolean {
   if (node.kind === "scalar") return node.type === "str" && HOLE.test(node.text);
@@ -16,6 +19,15 @@ export function isBlank(node: Node): boolean {
   return node.kind === "scalar" && node.value === null && node.text === "";
 }
 
+/** The usual case, in few steps: text, an integer or a switch that is valid with no conversion. */
+export function isValidAsWritten(node: Node, shape: Shape): boolean {
+  if (node.kind !== "scalar") return false;
+  const { type, value } = node;
+  return (
+    (type === "int" || type === "bool" || (type === "str" && value !== "None")) && shape.refusal(value) === undefined
+  );
+}
+
 /** The value that the real loader ends up with, or undefined if it refuses the scalar. */
 export function convert(node: ScalarNode, shape: Shape): ScalarValue | undefined {
   if (keepsItsType(node, shape) && !shape.refusal(node.value)) return inUsualCase(node.value, shape);
@@ -26,9 +38,11 @@ export function convert(node: ScalarNode, shape: Shape): ScalarValue | undefined
 /** Like `convert`, for any node. A list that holds a hole or a refused item is undefined too. */
 export function convertNode(node: Node, shape: Shape | undefined): Plain | undefined {
   if (isHole(node)) return undefined;
-  if (node.kind === "scalar") return shape ? convert(node, shape) : node.value;
-  if (shape?.refusal(node.kind === "seq" ? node.items : {})) return undefined;
-  if (node.kind === "map") return {};
+  if (node.kind === "scalar") {
+    return !shape || (!shape.ignoresCase && isValidAsWritten(node, shape)) ? node.value : convert(node, shape);
+  }
+  if (shape?.refusal(node.kind === "seq" ? node.items : BLOCK)) return undefined;
+  if (node.kind === "map") return BLOCK;
   const items = node.items.map((item) => convertNode(item, shape?.items));
   return items.includes(undefined) ? undefined : (items as Plain[]);
 }
@@ -42,7 +56,7 @@ function keepsItsType(node: ScalarNode, { loader, types }: Shape): boolean {
 }
 
 function inUsualCase(value: ScalarValue, shape: Shape): ScalarValue {
-  if (typeof value !== "string" || !shape.schema["x-any-case"]) return value;
+  if (typeof value !== "string" || !shape.ignoresCase) return value;
   const usual = shape.choices.find((choice) => String(choice).toLowerCase() === value.toLowerCase());
   return typeof usual === "string" ? usual : value;
 }

@@ -19,21 +19,27 @@ export function judgeHistory(
   knowledge: ExtraKnowledge | undefined,
 ): { faults: SchemaFault[]; release: Release | undefined } {
   let release = given;
-  for (const use of uses) {
-    for (const { history } of historiesOf(use)) release = release?.narrowedTo(history["x-since"], history["x-removed"]);
+  const judged = uses.map(judgedOf);
+  for (const { ofKey, ofValue } of release?.known ? [] : judged) {
+    release = release?.narrowedTo(ofKey["x-since"], ofKey["x-removed"]);
+    if (ofValue) release = release?.narrowedTo(ofValue["x-since"], ofValue["x-removed"]);
   }
-  return { faults: uses.flatMap((use) => faultOf(use, release, knowledge) ?? []), release };
+  const faults = judged.map((use) => faultOf(use, release, knowledge)).filter((fault) => fault !== undefined);
+  return { faults, release };
 }
 
-function textOf({ entry, shape }: DatedUse): string | undefined {
-  const value = convertNode(entry.value, shape);
-  return typeof value === "string" ? value : undefined;
+interface Judged {
+  readonly use: DatedUse;
+  readonly text: string | undefined;
+  readonly ofKey: History;
+  readonly ofValue: History | undefined;
 }
 
-function historiesOf(use: DatedUse): { history: History; value: string | undefined }[] {
-  const value = textOf(use);
-  const ofValue = value === undefined ? undefined : lookUp(use.shape.schema["x-values"], value);
-  return [{ history: use.shape.schema, value: undefined }, ...(ofValue ? [{ history: ofValue, value }] : [])];
+function judgedOf(use: DatedUse): Judged {
+  const { schema } = use.shape;
+  const value = convertNode(use.entry.value, use.shape);
+  const text = typeof value === "string" ? value : undefined;
+  return { use, text, ofKey: schema, ofValue: text === undefined ? undefined : lookUp(schema["x-values"], text) };
 }
 
 function reached(version: string | undefined, release: Release | undefined): boolean {
@@ -46,17 +52,19 @@ function statusOf(history: History, release: Release | undefined): OutOfDate["ki
   return reached(history["x-deprecated"], release) ? "deprecated" : undefined;
 }
 
-function faultOf(use: DatedUse, release: Release | undefined, knowledge?: ExtraKnowledge): SchemaFault | undefined {
+function faultOf(judged: Judged, release: Release | undefined, knowledge?: ExtraKnowledge): SchemaFault | undefined {
+  const { use, text, ofKey, ofValue } = judged;
   const { path, entry, shape } = use;
-  for (const { history, value } of historiesOf(use)) {
-    const kind = statusOf(history, release);
-    if (!kind) continue;
-    const isVouchedFor = value === undefined ? knowledge?.hasKey(path) : knowledge?.acceptsValue(path, value);
-    if (kind === "deprecated" || !isVouchedFor) return { kind, path, entry, history, value };
+  const keyStatus = statusOf(ofKey, release);
+  if (keyStatus && (keyStatus === "deprecated" || !knowledge?.hasKey(path))) {
+    return { kind: keyStatus, path, entry, history: ofKey, value: undefined };
   }
-  const text = textOf(use);
-  if (text === undefined || !reached(shape.schema["x-closed"], release) || shape.choices.includes(text))
-    return undefined;
-  if (knowledge?.acceptsValue(path, text)) return undefined;
+  if (text === undefined) return undefined;
+  const valueStatus = ofValue && statusOf(ofValue, release);
+  if (ofValue && valueStatus && (valueStatus === "deprecated" || !knowledge?.acceptsValue(path, text))) {
+    return { kind: valueStatus, path, entry, history: ofValue, value: text };
+  }
+  const isRefused = reached(shape.schema["x-closed"], release) && !shape.choices.includes(text);
+  if (!isRefused || knowledge?.acceptsValue(path, text)) return undefined;
   return { kind: "invalid-value", path, node: entry.value, entry, shape, keyword: "enum" };
 }

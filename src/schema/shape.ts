@@ -44,6 +44,17 @@ export class Shape {
   readonly types: readonly JsonType[];
   /** Whether the key or some of its values depend on the version. */
   readonly hasHistory: boolean;
+  // Schemas differ in layout, which makes reading them slow, so what each key's check needs is copied out.
+  readonly discriminator: string | undefined;
+  readonly onlyFor: readonly string[] | undefined;
+  readonly ignoresCase: boolean;
+  readonly isWorker: boolean;
+  /** The values that the schema names, whether or not it accepts others. */
+  readonly choices: readonly Plain[];
+  private readonly hasVariants: boolean;
+  private readonly fixedDefault: Plain | undefined;
+  private readonly hasOlderDefaults: boolean;
+  private readonly required = new Map<string | undefined, readonly string[]>();
   private readonly properties = new Map<string, Shape>();
   private variants: Map<string, Shape> | undefined;
   private itemShape: Shape | undefined;
@@ -62,6 +73,14 @@ export class Shape {
     this.hasHistory = Boolean(
       schema["x-since"] ?? schema["x-deprecated"] ?? schema["x-removed"] ?? schema["x-values"] ?? schema["x-closed"],
     );
+    this.discriminator = schema["x-discriminator"];
+    this.onlyFor = schema["x-only-for"];
+    this.ignoresCase = schema["x-any-case"] === true;
+    this.isWorker = schema["x-engine"] !== undefined;
+    this.choices = (schema.enum ?? schema.examples ?? []).filter((value) => value !== null);
+    this.hasVariants = schema["x-variants"] !== undefined;
+    this.fixedDefault = schema.default === undefined && this.types.includes("null") ? null : schema.default;
+    this.hasOlderDefaults = schema["x-default-history"] !== undefined;
   }
 
   /** A listed key of this map. `variant` is the value of the map's discriminator. */
@@ -73,14 +92,16 @@ export class Shape {
       shape = new Shape(written, this.file, this);
       this.properties.set(name, shape);
     }
-    return variant === undefined ? shape : shape.inVariant(variant);
+    return variant !== undefined && shape.hasVariants ? shape.inVariant(variant) : shape;
   }
 
   /** A listed key, or else what the map says of all its values. */
   child(name: string, variant?: string): Shape | undefined {
+    if (this.valueShape && !this.schema.properties) return this.valueShape;
     const listed = this.property(name, variant);
+    if (listed) return listed;
     const { additionalProperties } = this.schema;
-    if (listed || typeof additionalProperties !== "object") return listed;
+    if (typeof additionalProperties !== "object") return undefined;
     this.valueShape ??= new Shape(additionalProperties, this.file, this);
     return this.valueShape;
   }
@@ -99,9 +120,18 @@ export class Shape {
     return Object.keys(this.schema.properties ?? {});
   }
 
-  /** The values that the schema names, whether or not it accepts others. */
-  get choices(): readonly Plain[] {
-    return (this.schema.enum ?? this.schema.examples ?? []).filter((value) => value !== null);
+  requiredKeys(variant: string | undefined): readonly string[] {
+    // Any text can stand for a variant, so only the schema's own are kept.
+    const known =
+      this.discriminator && this.property(this.discriminator)?.choices.includes(variant ?? null) ? variant : undefined;
+    let names = this.required.get(known);
+    if (!names) {
+      const keys = Object.entries(this.schema.properties ?? {});
+      const ofVariant = keys.filter(([, key]) => known !== undefined && key["x-required-for"]?.includes(known));
+      names = [...(this.schema.required ?? []), ...ofVariant.map(([name]) => name)];
+      this.required.set(known, names);
+    }
+    return names;
   }
 
   /** The keyword that a value breaks. Ajv judges the value alone, not its children. */
@@ -113,10 +143,8 @@ export class Shape {
 
   /** The value of an absent key; undefined if that is not known, or differs within the release's range. */
   defaultIn(release: Release | undefined): Plain | undefined {
-    const { default: newest = this.types.includes("null") ? null : undefined, "x-default-history": older } =
-      this.schema;
-    if (!older || !release) return newest;
-    const eras = [...older, { before: undefined, value: newest }];
+    if (!this.hasOlderDefaults || !release) return this.fixedDefault;
+    const eras = [...(this.schema["x-default-history"] ?? []), { before: undefined, value: this.fixedDefault }];
     const [first, ...others] = eras.filter((era, index) => release.mayBeWithin(eras[index - 1]?.before, era.before));
     return others.every((era) => era.value === first?.value) ? first?.value : undefined;
   }

@@ -1,6 +1,7 @@
 import { TreeBuilder } from "./builder.js";
 import * as Char from "./chars.js";
 import { DOCUMENT_END, FastScanner, UNSURE } from "./fast-scanner.js";
+import { sharedKey } from "./keys.js";
 import { Budget } from "./limits.js";
 import { Refusal } from "./refusal.js";
 import { blockIndent, flowScalarText, readBlockScalar } from "./scalar-text.js";
@@ -9,6 +10,10 @@ import type { Node, Parsed, ScalarNode, Source, Span } from "./tree.js";
 
 const UNUSUAL = /\r(?!\n)|\ufeff/;
 const BLOCK_HEADER = /[|>][-+]?(?: +#[^\n]*| *\r?)\n/y;
+// Most lines are `word: word`. One match reads such a key, and another its value up to the next line's first token.
+const WORD_KEY = /[A-Za-z_][\w./-]{0,99}:(?=[ \r\n])/y;
+const LINE_VALUE =
+  / (\w[\w./+-]*|"[^"\\\r\n]*"|'[^'\r\n]*')(?: +#[^\n]*| *\r?)\n(?: *(?:#[^\n]*|\r?)\n){0,50}( *)(?![ \t\r\n#]|---|\.\.\.|$)/y;
 
 /**
  * Builds the same tree as `readFull` for ordinary YAML, many times faster. It reports no syntax error: at the
@@ -84,9 +89,8 @@ class FastReader extends FastScanner {
   private blockMap(indent: number, anchor: string | undefined): Node {
     const map = this.builder.openMap(this.at, false, anchor);
     do {
-      const key = this.key(false);
-      if (!Char.isWhite(this.codeAt(this.at))) throw UNSURE;
-      const value = this.blockValue(indent, true);
+      const key = this.blockKey();
+      const value = this.lineValue(indent) ?? this.blockValue(indent, true);
       this.builder.addEntry(map, key, value, this.takeAlias());
     } while (this.indent === indent);
     if (this.indent > indent) throw UNSURE;
@@ -97,11 +101,46 @@ class FastReader extends FastScanner {
     const seq = this.builder.openSeq(this.at, false, anchor);
     do {
       this.at++;
-      const item = this.blockValue(indent, false);
+      const item = this.lineValue(indent) ?? this.blockValue(indent, false);
       this.builder.addItem(seq, item, this.takeAlias());
     } while (this.indent === indent && this.atIndicator(Char.DASH));
     if (this.indent > indent) throw UNSURE;
     return this.builder.close(seq);
+  }
+
+  private blockKey(): ScalarNode {
+    const start = this.at;
+    WORD_KEY.lastIndex = start;
+    if (WORD_KEY.test(this.text)) {
+      this.at = WORD_KEY.lastIndex;
+      return this.builder.scalar(
+        start,
+        this.at - 1,
+        sharedKey(this.text.slice(start, this.at - 1)),
+        "plain",
+        undefined,
+      );
+    }
+    const key = this.key(false);
+    if (!Char.isWhite(this.codeAt(this.at))) throw UNSURE;
+    return key;
+  }
+
+  /** A word or a quoted string that ends its line, if no later line continues it. */
+  private lineValue(indent: number): Node | undefined {
+    LINE_VALUE.lastIndex = this.at;
+    const match = LINE_VALUE.exec(this.text);
+    const written = match?.[1];
+    const nextIndent = match?.[2]?.length;
+    if (written === undefined || nextIndent === undefined || nextIndent > indent) return undefined;
+    const start = this.at + 1;
+    const end = start + written.length;
+    const first = written.charCodeAt(0);
+    this.at = LINE_VALUE.lastIndex;
+    this.indent = nextIndent;
+    if (first === Char.DOUBLE_QUOTE) return this.builder.scalar(start, end, written.slice(1, -1), "double", undefined);
+    if (first === Char.SINGLE_QUOTE) return this.builder.scalar(start, end, written.slice(1, -1), "single", undefined);
+    return this.builder.scalar(start, end, written, "plain", undefined);
   }
 
   /** What follows the colon of a map's entry, or the dash of a list's item. */

@@ -33,9 +33,11 @@ export class FastScanner {
 
   /** Returns the character that it stops at. */
   skipSpaces(): number {
-    let code = this.codeAt(this.at);
-    while (code === SPACE) code = this.codeAt(++this.at);
-    return code;
+    const { text } = this;
+    let { at } = this;
+    while (at < text.length && text.charCodeAt(at) === SPACE) at++;
+    this.at = at;
+    return at < text.length ? text.charCodeAt(at) : LF;
   }
 
   /** Whether a `-` or `:` stands alone at the cursor, as an indicator. */

@@ -1,6 +1,7 @@
-import { type Flag, resolveFlag } from "../../model/flags.js";
+import { type Flag, flagOf, resolveFlag } from "../../model/flags.js";
 import type { Options } from "../../model/options.js";
 import type { DroppedFlag, Recipe, RecipeRole } from "../../model/recipe.js";
+import { remembered } from "../../model/remembered.js";
 import { workerShape } from "../../schema/shape.js";
 import type { Engine } from "../../version/version.js";
 import { type Entry, entryOf, type Node } from "../../yaml/tree.js";
@@ -19,6 +20,8 @@ export const ADDED_FLAGS: Readonly<Record<Exclude<Engine, "trtllm">, readonly st
 
 const PER_NODE_FLAGS = ["data-parallel-size-local", "data-parallel-start-rank", "data-parallel-hybrid-lb"];
 const DIRECT_SERVER_FLAGS = ["host", "port", "headless", "master-addr", "nnodes", "node-rank"];
+
+const hyphenated = remembered((name) => name.replaceAll("_", "-"));
 
 /** The launcher knows a flag by its full name, with hyphens or with underscores, and by no alias. */
 function entryNamed(config: Node | undefined, name: string): Entry | undefined {
@@ -66,13 +69,16 @@ export function flagsOf(
   const shape = workerShape(engine);
   const flags: Flag[] = [];
   const dropped: DroppedFlag[] = [];
-  for (const entry of [...config.value.entries.values()].sort((a, b) => (a.name < b.name ? -1 : 1))) {
-    const name = entry.name.replaceAll("_", "-");
+  const { entries } = config.value;
+  for (const written of [...entries.keys()].sort()) {
+    const entry = entries.get(written);
+    if (!entry) continue;
+    const name = hyphenated(written);
     const reason = isPassed(entry) ? reasons.get(name) : undefined;
     const winner = reason === "name" ? servedNameOf(roles) : undefined;
     if (reason && winner !== entry) dropped.push({ entry, name, reason, winner });
     const effective = reason ? winner : entry;
-    if (effective) flags.push({ entry: effective, ...resolveFlag(entry.name, shape), passed: isPassed(effective) });
+    if (effective) flags.push(flagOf(effective, resolveFlag(entry.name, shape), isPassed(effective)));
   }
   return { flags, dropped };
 }

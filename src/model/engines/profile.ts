@@ -45,8 +45,11 @@ export function profileOf(worker: Worker): EngineProfile {
   return PROFILES[worker.engine];
 }
 
+const sizesByWorker = new WeakMap<Worker, Parallelism | undefined>();
+
 export function parallelismOf(worker: Worker): Parallelism | undefined {
-  return profileOf(worker).parallelism(worker);
+  if (!sizesByWorker.has(worker)) sizesByWorker.set(worker, profileOf(worker).parallelism(worker));
+  return sizesByWorker.get(worker);
 }
 
 /** The most tokens in one request, with a size such as `32k` worked out. Undefined if the model decides. */

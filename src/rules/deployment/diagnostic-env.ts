@@ -1,4 +1,5 @@
 import type { Variable } from "../../model/environment.js";
+import { remembered } from "../../model/remembered.js";
 import type { Plain } from "../../yaml/tree.js";
 import { perfExample } from "../examples.js";
 import type { Rule } from "../rule.js";
@@ -19,9 +20,22 @@ function matches(pattern: string, text: string): boolean {
   return text.length - tail.length >= from && text.endsWith(tail);
 }
 
-function isAmong(patterns: Plain | undefined, { name, value }: Variable): boolean {
-  const isMatch = (pattern: string): boolean => matches(pattern, pattern.includes("=") ? `${name}=${value}` : name);
-  return Array.isArray(patterns) && patterns.some((pattern) => isMatch(String(pattern)));
+type Matcher = (variable: Variable) => boolean;
+
+const matchers = new WeakMap<object, Matcher>();
+
+function matcherOf(option: Plain | undefined): Matcher {
+  if (!Array.isArray(option)) return () => false;
+  let matcher = matchers.get(option);
+  if (!matcher) {
+    const patterns = option.map(String);
+    const withValues = patterns.filter((pattern) => pattern.includes("="));
+    const isNamed = remembered((name) => patterns.some((pattern) => matches(pattern, name)));
+    matcher = ({ name, value }) =>
+      isNamed(name) || (withValues.length > 0 && withValues.some((pattern) => matches(pattern, `${name}=${value}`)));
+    matchers.set(option, matcher);
+  }
+  return matcher;
 }
 
 export const diagnosticEnv: Rule = {
@@ -53,9 +67,10 @@ export const diagnosticEnv: Rule = {
   },
 
   deployment({ workers, otherEnvironments }, { options, report }) {
+    const isListed = matcherOf(options.patterns);
     for (const environment of [...workers.map((worker) => worker.environment), ...otherEnvironments.values()]) {
       for (const variable of environment) {
-        if (!isAmong(options.patterns, variable) || isAmong(options.allow, variable)) continue;
+        if (!isListed(variable) || matcherOf(options.allow)(variable)) continue;
         if (variable.value !== undefined && SWITCHED_OFF.test(variable.value)) continue;
         report({
           at: variable.at,

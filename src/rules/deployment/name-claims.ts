@@ -1,3 +1,4 @@
+import { remembered } from "../../model/remembered.js";
 import type { Role } from "../../model/worker.js";
 
 /** What one token of a name says. `role` is undefined where the name does not tell whose it is. */
@@ -28,37 +29,62 @@ function layoutClaims(text: string, role: Role | undefined): Claim[] {
   }));
 }
 
+/** What a token says wherever it stands. */
+function ownClaims(token: string): Claim[] {
+  const [, word, number] = /^(con|eplb|mtp|dspark)(\d+)$/.exec(token) ?? [];
+  if (word) return [{ kind: COUNTED[word as keyof typeof COUNTED], token, count: Number(number) }];
+  const [, prefills, decodes] = /^(\d+)p(\d+)d$/.exec(token) ?? [];
+  if (prefills) {
+    return [
+      { kind: "instances", token, role: "prefill", count: Number(prefills) },
+      { kind: "instances", token, role: "decode", count: Number(decodes) },
+    ];
+  }
+  if (/^(fp4|fp8|bf16)$/.test(token)) return [{ kind: "precision", token, word: token }];
+  const lengths = lengthsClaimOf(token);
+  return lengths ? [lengths] : [];
+}
+
+interface Token {
+  /** The side that it names. */
+  readonly role: Role | undefined;
+  readonly isLayout: boolean;
+  readonly claims: readonly Claim[];
+}
+
+const tokenOf = remembered((token): Token => {
+  const [, side, count, layouts = ""] = SIDE.exec(token) ?? [];
+  if (side) {
+    const role = side === "ctx" ? "prefill" : "decode";
+    const instances: Claim[] = count ? [{ kind: "instances", token: side + count, role, count: Number(count) }] : [];
+    return { role, isLayout: false, claims: [...instances, ...layoutClaims(layouts, role)] };
+  }
+  const isLayout = token !== "" && token.replace(LAYOUT, "") === "";
+  return { role: undefined, isLayout, claims: isLayout ? layoutClaims(token, undefined) : ownClaims(token) };
+});
+
 /** Reads a name token by token, and skips the tokens that it does not know. */
 export function claimsOf(name: string): Claim[] {
   const claims: Claim[] = [];
-  const tokens = name.toLowerCase().split(/[-_]/);
+  const words = name.toLowerCase().split(/[-_]/);
+  // In tep4_adp, the second word takes back what the first says about attention.
+  const isAttentionDp = words.includes("adp");
   let role: Role | undefined;
-  for (const [index, token] of tokens.entries()) {
-    const [, side, count, layouts = ""] = SIDE.exec(token) ?? [];
-    if (side) {
-      role = side === "ctx" ? "prefill" : "decode";
-      if (count) claims.push({ kind: "instances", token: side + count, role, count: Number(count) });
-      claims.push(...layoutClaims(layouts, role));
-      continue;
-    }
-    if (token !== "" && token.replace(LAYOUT, "") === "") {
-      claims.push(...layoutClaims(token, role));
-      continue;
-    }
+  words.forEach((word, index) => {
+    const token = tokenOf(word);
     // A layout belongs to a side only right after it.
-    role = undefined;
-    const [, word, number] = /^(con|eplb|mtp|dspark)(\d+)$/.exec(token) ?? [];
-    const [, prefills, decodes] = /^(\d+)p(\d+)d$/.exec(token) ?? [];
-    const lengths = lengthsClaimOf(token);
-    if (word) claims.push({ kind: COUNTED[word as keyof typeof COUNTED], token, count: Number(number) });
-    else if (lengths) claims.push(lengths);
-    else if (prefills) {
-      claims.push({ kind: "instances", token, role: "prefill", count: Number(prefills) });
-      claims.push({ kind: "instances", token, role: "decode", count: Number(decodes) });
-    } else if (tokens[index - 1] === "ccb" && /^(nixl|ucx|mpi|mooncake)$/.test(token)) {
-      claims.push({ kind: "backend", token: `ccb-${token.toUpperCase()}`, word: token.toUpperCase() });
-    } else if (index === 0 && /^(gb|b|h)[123]00$/.test(token)) claims.push({ kind: "gpu", token, word: token });
-    else if (/^(fp4|fp8|bf16)$/.test(token)) claims.push({ kind: "precision", token, word: token });
-  }
+    if (!token.isLayout) role = token.role;
+    for (const claim of token.claims) {
+      if (claim.kind !== "layout") claims.push(claim);
+      else {
+        const layout = isAttentionDp && claim.layout === "tep" ? "dep" : claim.layout;
+        claims.push({ kind: "layout", token: claim.token, role, layout, size: claim.size });
+      }
+    }
+    if (index === 0 && /^(gb|b|h)[123]00$/.test(word)) claims.push({ kind: "gpu", token: word, word });
+    if (index > 0 && words[index - 1] === "ccb" && /^(nixl|ucx|mpi|mooncake)$/.test(word)) {
+      claims.push({ kind: "backend", token: `ccb-${word.toUpperCase()}`, word: word.toUpperCase() });
+    }
+  });
   return claims;
 }

@@ -1,5 +1,7 @@
+import { dirname } from "node:path";
 import type { Label } from "../../model/deployment.js";
 import { type Place, spanOf } from "../../model/place.js";
+import { remembered } from "../../model/remembered.js";
 import { perfExample } from "../examples.js";
 import type { Rule } from "../rule.js";
 import { type Claim, claimsOf, lengthsClaimOf } from "./name-claims.js";
@@ -8,16 +10,19 @@ import { contradictionsOf } from "./name-facts.js";
 /** Recipes are filed as `8k1k/mtp/NAME.yaml`. */
 const FOLDERS_READ = 2;
 
+const claimsOfFolder = remembered((folder) =>
+  folder
+    .split(/[\\/]/)
+    .slice(-FOLDERS_READ)
+    .reverse()
+    .flatMap((name) => lengthsClaimOf(name) ?? []),
+);
+
 function claimsIn(label: Label, path: string): { claim: Claim; source: string }[] {
-  const all = claimsOf(label.text);
-  // In tep4_adp, the second word takes back what the first says about attention.
-  const claims = /(^|[-_])adp([-_]|$)/i.test(label.text)
-    ? all.map((claim) => (claim.kind === "layout" && claim.layout === "tep" ? { ...claim, layout: "dep" } : claim))
-    : all;
+  const claims = claimsOf(label.text);
   const named = claims.map((claim) => ({ claim, source: `${label.kind} name` }));
   if (label.kind !== "file" || claims.some(({ kind }) => kind === "lengths")) return named;
-  const folders = path.split(/[\\/]/).slice(-1 - FOLDERS_READ, -1);
-  const claim = folders.map(lengthsClaimOf).findLast((found) => found !== undefined);
+  const claim = claimsOfFolder(dirname(path))[0];
   return claim ? [...named, { claim, source: "folder name" }] : named;
 }
 
@@ -47,8 +52,9 @@ export const nameMismatch: Rule = {
 
   deployment(deployment, { report }) {
     const reported = new Map<Place, Set<string>>();
+    const { path } = spanOf(deployment.at).source;
     for (const label of deployment.labels) {
-      for (const { claim, source } of claimsIn(label, spanOf(deployment.at).source.path)) {
+      for (const { claim, source } of claimsIn(label, path)) {
         for (const found of contradictionsOf(claim, label, deployment)) {
           // A recipe's name often repeats its file's.
           if (!found || reported.get(found.at)?.has(found.fact)) continue;

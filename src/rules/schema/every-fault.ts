@@ -18,10 +18,15 @@ type Reporters = {
   ) => Report | undefined;
 };
 
+function hasFaults({ options, expertTable }: Worker): boolean {
+  return options.faults.length > 0 || Boolean(expertTable?.faults.length);
+}
+
 /** A hook that words the schema faults of some kinds, in every block of a deployment. */
 export function onFaults(reporters: Reporters): Pick<Rule, "deployment"> {
   return {
     deployment(deployment, { report }) {
+      if (!deployment.launch?.faults.length && !deployment.workers.some(hasFaults)) return;
       for (const options of checkedBlocksOf(deployment)) {
         for (const fault of options.faults) {
           const reporter = reporters[fault.kind] as ((fault: SchemaFault, context: FaultContext) => Report) | undefined;

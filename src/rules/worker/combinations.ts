@@ -79,13 +79,13 @@ export class Combinations {
     const index = this.indexOf(worker.engine);
     const breaches: Breach[] = [];
     if (index.size === 0) return breaches;
-    for (const [name, entry] of worker.options.map?.entries ?? []) {
-      for (const { steps, row } of index.get(name) ?? []) {
+    worker.options.map?.entries.forEach((entry, name) => {
+      index.get(name)?.forEach(({ steps, row }) => {
         const breach = child(entry.value, ...steps) && breachOf(row, worker);
         // One option is reported once, for the first thing that is wrong with it.
         if (breach && !breaches.some(({ option }) => option === breach.option)) breaches.push(breach);
-      }
-    }
+      });
+    });
     return breaches;
   }
 
