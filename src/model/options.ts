@@ -1,6 +1,6 @@
 import { type CheckInput, checkTree, variantOf } from "../schema/check.js";
 import { BLOCK, convertNode } from "../schema/convert.js";
-import type { SchemaFault } from "../schema/faults.js";
+import { pathsInDoubt, type SchemaFault } from "../schema/faults.js";
 import type { Shape } from "../schema/shape.js";
 import type { Release } from "../version/release.js";
 import { type Entry, entryOf, type MapNode, type Node, type Plain } from "../yaml/tree.js";
@@ -147,21 +147,5 @@ export class Options {
     if (this.doubted.size === 0) return false;
     const { parent } = splitPath(path);
     return this.doubted.has(path) || (parent !== undefined && this.isInDoubt(parent));
-  }
-}
-
-/** The keys that a fault is about, or that its key may have been meant for. */
-function pathsInDoubt(fault: SchemaFault): readonly string[] {
-  switch (fault.kind) {
-    case "deprecated":
-      return [];
-    case "unknown-key":
-      return fault.meant;
-    case "removed": {
-      const successor = fault.value === undefined ? fault.history["x-renamed-to"] : undefined;
-      return successor ? [fault.path, successor] : [fault.path];
-    }
-    default:
-      return [fault.path];
   }
 }

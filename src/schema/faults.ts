@@ -68,3 +68,19 @@ export interface OutOfDate extends Located {
 }
 
 export type SchemaFault = UnknownKey | WrongVariant | MissingKey | InvalidValue | BlankNumber | NoneAsText | OutOfDate;
+
+/** The keys that a fault is about, or that its key may have been meant for. */
+export function pathsInDoubt(fault: SchemaFault): readonly string[] {
+  switch (fault.kind) {
+    case "deprecated":
+      return [];
+    case "unknown-key":
+      return fault.meant;
+    case "removed": {
+      const successor = fault.value === undefined ? fault.history["x-renamed-to"] : undefined;
+      return successor ? [fault.path, successor] : [fault.path];
+    }
+    default:
+      return [fault.path];
+  }
+}

@@ -25,7 +25,7 @@ export function parseTarget(text: string): Target | { readonly problem: string }
   }
   const version = written.replace(/^v/, "");
   if (rest.length > 0 || !version.includes(".") || !isVersion(version)) {
-    return { problem: `a target needs a version after the engine, such as ${engine}@${exampleVersion(engine)}` };
+    return { problem: `a target needs a version of at least MAJOR.MINOR, such as ${engine}@${exampleVersion(engine)}` };
   }
   if (!/^\d+\.\d+$/.test(version)) return { engine, version };
   return { engine, version: NEWEST_OF_SERIES[`${engine}@${version}`] ?? `${version}.0` };

@@ -111,9 +111,12 @@ describe("name-mismatch", () => {
     { metadata: { precision: "fp4", supported_gpus: ["GB300"] } },
   );
 
-  test.each([NAME, "gb300_qwen3_0.6b_efa_functional", "demo-tp2-bs768-Default"])("%s fits", (name) => {
-    expect(findingsOf(RULE, { [`${name}.yaml`]: config })).toEqual([]);
-  });
+  test.each([NAME, "gb300_qwen3_0.6b_efa_functional", "demo-tp2-bs768-Default", "gentp1_demo_gentp8"])(
+    "%s fits",
+    (name) => {
+      expect(findingsOf(RULE, { [`${name}.yaml`]: config })).toEqual([]);
+    },
+  );
 
   test.each([
     ["gb300", "gb200", "supported_gpus is GB300"],

@@ -25,6 +25,11 @@ test.each([
   expect(findingsOf(RULE, `cache_transceiver_config: { ${block} }`)).toEqual([]);
 });
 
+test("a blank names no runtime, and the fix fills it in", () => {
+  const config = "cache_transceiver_config:\n  backend: NIXL\n  transceiver_runtime:";
+  expect(fixFiles(config, { unsafe: true })).toEqual({ "config.yaml": `${config} PYTHON\n` });
+});
+
 test("is silent before the key existed, and on an aggregated server", () => {
   expect(findingsOf(RULE, onImage("1.3.0rc5"))).toEqual([]);
   expect(findingsOf(RULE, onImage("1.3.0rc10"))).toHaveLength(2);

@@ -10,6 +10,7 @@ export type Claim = { readonly token: string } & (
   | { readonly kind: "backend" | "gpu" | "precision"; readonly word: string }
 );
 
+const MOST_TOKENS = 64;
 const LAYOUT = /(dep|tep|tp|pp|ep|cp)(\d+)/g;
 const SIDE = /^(ctx|gen)(\d*)((?:(?:dep|tep|tp|pp|ep|cp)\d+)*)$/;
 const COUNTED = { con: "concurrency", eplb: "slots", mtp: "draft", dspark: "draft" } as const;
@@ -63,10 +64,14 @@ const tokenOf = remembered((token): Token => {
   return { role: undefined, isLayout, claims: isLayout ? layoutClaims(token, undefined) : ownClaims(token) };
 });
 
+function isSameSize(claim: Claim & { kind: "layout" }, other: Claim): boolean {
+  return other.kind === "layout" && other.role === claim.role && other.layout === claim.layout;
+}
+
 /** Reads a name token by token, and skips the tokens that it does not know. */
 export function claimsOf(name: string): Claim[] {
   const claims: Claim[] = [];
-  const words = name.toLowerCase().split(/[-_]/);
+  const words = name.toLowerCase().split(/[-_]/, MOST_TOKENS);
   // In tep4_adp, the second word takes back what the first says about attention.
   const isAttentionDp = words.includes("adp");
   let role: Role | undefined;
@@ -86,5 +91,8 @@ export function claimsOf(name: string): Claim[] {
       claims.push({ kind: "backend", token: `ccb-${word.toUpperCase()}`, word: word.toUpperCase() });
     }
   });
-  return claims;
+  // In ctxtp1_gentp1_model_gentp2, the later token corrects the earlier one.
+  return claims.filter(
+    (claim) => claim.kind !== "layout" || claim === claims.findLast((other) => isSameSize(claim, other)),
+  );
 }

@@ -82,7 +82,9 @@ export function contradictionsOf(claim: Claim, label: Label, deployment: Deploym
   const workload = workloads.length === 1 ? workloads[0] : undefined;
   switch (claim.kind) {
     case "instances":
-      return workers.filter(({ role }) => role === claim.role).map(({ instances }) => differs(instances, claim.count));
+      return workers
+        .filter(({ role }) => role === claim.role)
+        .map(({ instances }) => differs(instances?.entry && instances, claim.count));
     case "layout":
       return workers
         .filter(({ role }) => role === (claim.role ?? "aggregated"))

@@ -7,6 +7,7 @@ import {
   transceiverOf,
 } from "../../model/engines/transceiver.js";
 import { asItRunsToday, type Worker } from "../../model/worker.js";
+import { isBlank } from "../../schema/convert.js";
 import type { Release } from "../../version/release.js";
 import { setIn } from "../../yaml/edit.js";
 import type { Plain } from "../../yaml/tree.js";
@@ -49,7 +50,8 @@ export const nixlRequiresRuntime: Rule = {
     changes implementation with the image or the model, and the two cannot talk to each other. Hybrid (Mamba)
     models also need a cache manager that fits the runtime.
 
-    This rule is a policy: pin the runtime. It is silent where the version is known to predate the key.
+    This rule is a policy: pin the runtime. It is silent where the version is known to predate the key, and on an
+    explicit \`auto\` or \`null\` (C++), which are choices. A blank value is not.
 
     The fix writes the \`runtime\` option, else the other worker's value, else \`PYTHON\`. It is safe if the option
     is set, or if the file already gets that runtime on its own version.`,
@@ -76,14 +78,17 @@ export const nixlRequiresRuntime: Rule = {
 
   worker(worker, { deployment, options, report }) {
     const transceiver = transceiverOf(worker);
-    if (!transceiver || worker.role === "aggregated" || worker.options.mayBeSet(RUNTIME)) return;
+    if (!transceiver || worker.role === "aggregated") return;
+    const { entry } = transceiver.runtime;
+    const isLeftBlank = entry !== undefined && isBlank(entry.value);
+    if (!isLeftBlank && worker.options.mayBeSet(RUNTIME)) return;
     const { backend, resolvedBackend = "NIXL" } = transceiver;
     const isChecked = resolvedBackend === "NIXL" && (backend.value === "NIXL" || options["include-default"] === true);
     if (!isChecked || worker.release.before(RUNTIME_KEY_SINCE)) return;
     report({
       at: backend.entry ?? backend.at,
-      message: `cache_transceiver_config has backend: ${backend.value} but no transceiver_runtime`,
-      help: `${meaningOfOmission(worker.release)} Set transceiver_runtime to PYTHON or CPP on both workers.`,
+      message: `cache_transceiver_config has backend: ${backend.value} but ${isLeftBlank ? "a blank" : "no"} transceiver_runtime`,
+      help: `${isLeftBlank ? "A blank is null, which means the C++ runtime." : meaningOfOmission(worker.release)} Set transceiver_runtime to PYTHON or CPP on both workers.`,
       fix: fixFor(worker, deployment, options.runtime),
     });
   },
