@@ -12,6 +12,13 @@ import { type Inputs, inputsOf } from "./inputs.js";
 import { ruleChoicesOf } from "./rule-flags.js";
 import { runOptionsOf } from "./run-options.js";
 
+const MANY_FILES = 50;
+
+/** A run is over within a second or so. Without inlining, V8's optimised code arrives while it is still of use. */
+async function compileSooner(): Promise<void> {
+  (await import("node:v8")).setFlagsFromString("--no-turbo-inlining");
+}
+
 async function lintAndFix(inputs: Inputs, args: Arguments): Promise<Run> {
   const run = lint(inputs.inputs, inputs.workspace);
   if (args.has("diff")) return printFixes(run, inputs, args.has("unsafe-fixes"));
@@ -39,6 +46,7 @@ async function check(args: Arguments): Promise<ExitCode> {
   const ref = args.text("changed-since");
   const inputs = inputsOf(args, { ...runOptionsOf(args), ...ruleChoicesOf(args) });
   checkPolicyIds(inputs);
+  if (inputs.inputs.length > MANY_FILES) await compileSooner();
   const baselines = new Baselines(args, inputs);
   output.protect(inputs, baselines.paths);
 

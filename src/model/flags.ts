@@ -123,6 +123,7 @@ export function effectiveFlags(home: MapNode, flags: readonly Flag[]): MapNode {
     if (!passed) continue;
     if (name !== undefined) entries.set(name, effectiveEntry(flag));
     else if (!candidates) entries.set(entry.name, entry);
+    if (!candidates && meant === undefined) continue;
     for (const doubted of candidates ?? (meant === undefined ? [] : [meant])) {
       if (!entries.has(doubted)) entries.set(doubted, withUnknownValue(entry));
     }

@@ -39,6 +39,8 @@ export class Options {
   readonly at: Place;
   readonly faults: readonly SchemaFault[];
   readonly release: Release | undefined;
+  /** For `oncePerWorker`. */
+  readonly derivations = new Map<unknown, unknown>();
   /** Paths that a fault leaves in doubt, so that one fault gives one finding. */
   private readonly doubted: ReadonlySet<string>;
   private readonly readings = new Map<string, Reading>();

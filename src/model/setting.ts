@@ -26,7 +26,7 @@ export type Setting = Known<Plain> | Unknown;
 
 /** A value that follows from others. It stands at the place of `from`. */
 export function derived<T>(from: Known<unknown>, value: T, name = from.name): Known<T> {
-  return { ...from, value, name };
+  return { name, origin: from.origin, value, at: from.at, entry: from.entry };
 }
 
 export function implied<T>(name: string, value: T, at: Place): Known<T> {

@@ -47,3 +47,12 @@ export function asItRunsToday(worker: Worker): Worker {
   const options = worker.options.under(worker.ownRelease);
   return { ...worker, options, release: options.release ?? worker.ownRelease };
 }
+
+/** Works something out once for each worker. Unlike a WeakMap, it lets a file's tree die young. */
+export function oncePerWorker<T>(compute: (worker: Worker) => T): (worker: Worker) => T {
+  return (worker) => {
+    const { derivations } = worker.options;
+    if (!derivations.has(compute)) derivations.set(compute, compute(worker));
+    return derivations.get(compute) as T;
+  };
+}

@@ -40,6 +40,7 @@ function splitImage(image: string): { name: string; tag: string } {
 
 /** The version of `engine` in a container image, where the image's name and tag tell it. */
 export function engineVersionIn(image: string, engine: Engine): string | undefined {
+  if (!image.includes(":")) return undefined;
   const { name, tag } = splitImage(image);
   const { own, dynamo, column } = ENGINE_IMAGES[engine];
   if (own.test(name)) return isFullVersion(tag) ? tag : undefined;

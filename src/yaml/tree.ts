@@ -81,24 +81,29 @@ export function entryOf(node: Node | undefined, name: string): Entry | undefined
 }
 
 export function child(node: Node | undefined, ...names: string[]): Node | undefined {
+  return descend(node, names);
+}
+
+function descend(node: Node | undefined, names: readonly string[]): Node | undefined {
   let current = node;
-  for (const name of names) current = entryOf(current, name)?.value;
+  // Indexed, since an iterator costs more than the look-ups in code that V8 has yet to optimise.
+  for (let depth = 0; depth < names.length && current; depth++) current = entryOf(current, names[depth] ?? "")?.value;
   return current;
 }
 
 export function mapAt(node: Node | undefined, ...names: string[]): MapNode | undefined {
-  const found = child(node, ...names);
+  const found = descend(node, names);
   return found?.kind === "map" ? found : undefined;
 }
 
 export function itemsAt(node: Node | undefined, ...names: string[]): readonly Node[] {
-  const found = child(node, ...names);
+  const found = descend(node, names);
   return found?.kind === "seq" ? found.items : [];
 }
 
 /** The scalar at a path, unless it is null. */
 export function scalarAt(node: Node | undefined, ...names: string[]): ScalarNode | undefined {
-  const found = child(node, ...names);
+  const found = descend(node, names);
   return found?.kind === "scalar" && found.value !== null ? found : undefined;
 }
 

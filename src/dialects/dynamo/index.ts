@@ -1,5 +1,5 @@
 import type { Deployment, YamlFile } from "../../model/deployment.js";
-import type { Entry } from "../../yaml/tree.js";
+import { type Entry, entryOf } from "../../yaml/tree.js";
 import type { Dialect, Surroundings } from "../dialect.js";
 import { usersOf } from "./config-maps.js";
 import { engineFilesIn, liftUnused } from "./engine-files.js";
@@ -32,7 +32,9 @@ function lift(file: YamlFile, surroundings: Surroundings): Deployment[] {
 export const dynamo: Dialect = {
   id: "dynamo",
   isYaml: true,
-  recognises: ({ parsed }) => objectsOf(parsed, GRAPH_KIND).length > 0 || engineFilesIn(parsed).length > 0,
+  recognises: ({ parsed }) =>
+    parsed.documents.some((root) => entryOf(root, "kind")) &&
+    (objectsOf(parsed, GRAPH_KIND).length > 0 || engineFilesIn(parsed).length > 0),
   resembles: (topKeys, { text }) =>
     topKeys.has("kind") &&
     (/^(?:- | {2})?kind: *["']?DynamoGraphDeployment\b/m.test(text) ||

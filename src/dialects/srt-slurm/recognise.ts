@@ -20,6 +20,8 @@ function sectionsIn(recipe: Node | undefined): string[] {
 /** Two sections must look like a recipe's, so that any one may be missing or misspelt. */
 export function isRecipe(root: Node | undefined): boolean {
   if (root?.kind !== "map" || root.entries.has("apiVersion")) return false;
+  if (child(root, "model", "container") && child(root, "resources", "gpu_type") && child(root, "model", "precision"))
+    return true;
   const parts = [root, child(root, "base")];
   const groups = [...root.entries.values()].filter(({ name }) => isGroupName(name));
   // With `base` missing or misspelt, the groups and whatever stands beside them still tell.

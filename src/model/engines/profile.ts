@@ -1,7 +1,7 @@
 import type { Engine } from "../../version/version.js";
 import type { Deployment } from "../deployment.js";
 import type { Known } from "../setting.js";
-import type { Worker } from "../worker.js";
+import { oncePerWorker, type Worker } from "../worker.js";
 import { sglang } from "./sglang.js";
 import { sizeOf } from "./sizes.js";
 import { trtllm } from "./trtllm.js";
@@ -45,12 +45,7 @@ export function profileOf(worker: Worker): EngineProfile {
   return PROFILES[worker.engine];
 }
 
-const sizesByWorker = new WeakMap<Worker, Parallelism | undefined>();
-
-export function parallelismOf(worker: Worker): Parallelism | undefined {
-  if (!sizesByWorker.has(worker)) sizesByWorker.set(worker, profileOf(worker).parallelism(worker));
-  return sizesByWorker.get(worker);
-}
+export const parallelismOf = oncePerWorker((worker): Parallelism | undefined => profileOf(worker).parallelism(worker));
 
 /** The most tokens in one request, with a size such as `32k` worked out. Undefined if the model decides. */
 export function maxLengthOf(worker: Worker): Known<number> | undefined {

@@ -1,6 +1,6 @@
 import { type Variable, variableIn } from "../environment.js";
 import type { Known, Setting } from "../setting.js";
-import type { Worker } from "../worker.js";
+import { oncePerWorker, type Worker } from "../worker.js";
 
 export type Runtime = "CPP" | "PYTHON";
 
@@ -35,13 +35,8 @@ export interface Transceiver {
   readonly resolvedRuntime: Runtime | undefined;
 }
 
-const transceivers = new WeakMap<Worker, Transceiver | undefined>();
-
 /** Undefined if the worker has none, or its backend is unknown. */
-export function transceiverOf(worker: Worker): Transceiver | undefined {
-  if (!transceivers.has(worker)) transceivers.set(worker, resolveTransceiver(worker));
-  return transceivers.get(worker);
-}
+export const transceiverOf = oncePerWorker(resolveTransceiver);
 
 function resolveTransceiver(worker: Worker): Transceiver | undefined {
   const backend = worker.engine === "trtllm" ? worker.options.text(BACKEND) : undefined;

@@ -24,7 +24,8 @@ function sideOf(worker: Worker, deployment: Deployment): Side | undefined {
     if (!transfer) return undefined;
     const isWritten = transfer.origin === "written";
     const shown = `${listOf(transfer.backends.map(show), "and")}${isWritten ? "" : " (the default)"}`;
-    return { ...transfer, worker, shown, isWritten };
+    const { at, name, backends, certain } = transfer;
+    return { worker, at, name, backends, shown, isWritten, certain };
   }
   const { backend, resolvedBackend, selector } = transceiverOf(worker) ?? {};
   if (!backend || (selector && !resolvedBackend)) return undefined;

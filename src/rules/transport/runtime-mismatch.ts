@@ -44,11 +44,12 @@ export const runtimeMismatch: Rule = {
   engines: ["trtllm"],
 
   pair(pair, { report }) {
+    if (transceiverOf(pair.prefill)?.resolvedRuntime === transceiverOf(pair.decode)?.resolvedRuntime) return;
     const [prefill, decode] = [pair.prefill, pair.decode].map((worker) => {
       const transceiver = transceiverOf(worker);
       return transceiver && { ...transceiver, worker };
     });
-    if (!prefill || !decode || prefill.resolvedRuntime === decode.resolvedRuntime) return;
+    if (!prefill || !decode) return;
     const isPrefillOdd = !prefill.resolvedRuntime || (!prefill.runtime.entry && decode.resolvedRuntime !== undefined);
     const [odd, other] = isPrefillOdd ? [prefill, decode] : [decode, prefill];
     const isSure = odd.resolvedRuntime !== undefined;
