@@ -32,7 +32,7 @@ function vendorsApart(specifiers: Set<string>): Plugin {
 /** Writes the bundles to dist/, and gives the folders of the packages inside them. */
 export async function bundleAll(): Promise<string[]> {
   const specifiers = new Set<string>();
-  const ours = { ...COMMON, plugins: [vendorsApart(specifiers)], minifyWhitespace: true, minifySyntax: true };
+  const ours = { ...COMMON, plugins: [vendorsApart(specifiers)], minify: true };
   await Promise.all([
     build({
       ...COMMON,
