@@ -29,8 +29,8 @@ test("docs/rules is what `npm run docs` writes", () => {
   );
 });
 
-test.each(blocksOf("console"))("a session in %s prints what it shows", (_, session) => {
-  const [command, ...output] = session.split("\n");
+test.each(blocksOf("console"))("a command in %s prints what it shows", (_, transcript) => {
+  const [command, ...output] = transcript.split("\n");
   expect(run(CLI, ...command.split(" ").slice(2)).stdout).toBe(output.join("\n"));
 });
 

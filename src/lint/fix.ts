@@ -1,6 +1,6 @@
 import type { Diagnostic, Fix } from "./diagnostic.js";
 import type { Input } from "./discover.js";
-import { type Change, type Fixable, FixSession } from "./fix-session.js";
+import { type Change, type Fixable, FixTrial } from "./fix-trial.js";
 import type { Workspace } from "./workspace.js";
 
 export interface FixPlan {
@@ -32,7 +32,7 @@ export function planFixes(
   const groups: FixPlan["groups"][number][] = [];
   let withheld = 0;
   for (const group of groupsOf(diagnostics.filter(isWanted), filesWith)) {
-    const session = new FixSession(
+    const trial = new FixTrial(
       group.paths.flatMap((path) => asked.get(path) ?? []),
       workspace,
     );
@@ -40,13 +40,13 @@ export function planFixes(
     let pending: readonly Fixable[] = group.diagnostics;
     let applied = 0;
     for (let pass = 0; pass < MAX_PASSES && pending.length > 0; pass++) {
-      const count = session.apply(pending);
+      const count = trial.apply(pending);
       if (count === 0) break;
       applied += count;
-      pending = session.findings().filter(isWanted).filter(isInGroup);
+      pending = trial.findings().filter(isWanted).filter(isInGroup);
     }
     withheld += pending.length;
-    const changes = session.changes();
+    const changes = trial.changes();
     if (changes.length > 0) groups.push({ changes, applied });
   }
   return { groups, withheld };
@@ -56,7 +56,7 @@ export function planFixes(
 export function isSound(fix: Fix, workspace: Workspace): boolean {
   const paths = new Set(fix.edits.map(({ source }) => source.path));
   const inputs = [...paths].map((path) => ({ path, isNamed: false }));
-  return new FixSession(inputs, workspace).tryEdits(fix.edits);
+  return new FixTrial(inputs, workspace).tryEdits(fix.edits);
 }
 
 function oncePerPath(compute: (path: string) => string[]): (path: string) => string[] {

@@ -16,7 +16,7 @@ export type Fixable = Diagnostic & { readonly fix: Fix };
 const MAX_TRIALS = 200;
 
 /** Tries fixes on a few files in memory, and keeps those that add no error. */
-export class FixSession {
+export class FixTrial {
   private readonly originals = new Map<string, string>();
   private texts = new Map<string, string>();
   private errors: readonly Diagnostic[];
@@ -71,10 +71,10 @@ export class FixSession {
 
   /** Also those of rules that `--only` hides. Undefined if a file no longer parses. */
   private errorsWith(texts: ReadonlyMap<string, string>): Diagnostic[] | undefined {
-    const trial = this.workspace.withTexts(texts, { only: undefined });
-    const run = lint(this.inputs, trial);
+    const changed = this.workspace.withTexts(texts, { only: undefined });
+    const run = lint(this.inputs, changed);
     const parses = (path: string): boolean => {
-      const file = trial.load(path);
+      const file = changed.load(path);
       return "parsed" in file && !file.parsed.problem;
     };
     if (run.failures.length > 0 || ![...texts.keys()].every(parses)) return undefined;
