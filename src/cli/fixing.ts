@@ -14,12 +14,15 @@ function planOf(run: Run, { inputs, workspace }: Inputs, unsafe: boolean): FixPl
   return planFixes(run.diagnostics, inputs, workspace, (fix) => unsafe || fix.safe);
 }
 
-function notesOf(verb: string, { groups, withheld }: FixPlan): string[] {
+function notesOf(verb: string, { groups, withheld, untried }: FixPlan): string[] {
   const applied = groups.reduce((sum, group) => sum + group.applied, 0);
   const files = groups.reduce((sum, group) => sum + group.changes.length, 0);
   return [
     applied > 0 ? `${verb} ${countOf(applied, "finding")} in ${countOf(files, "file")}.` : `${verb} nothing.`,
     ...(withheld > 0 ? [`Withheld ${countOf(withheld, "fix", "fixes")} that would add an error.`] : []),
+    ...(untried > 0
+      ? [`Left ${countOf(untried, "fix", "fixes")} untried, to save time. Run again, or pick a rule with --only.`]
+      : []),
   ];
 }
 

@@ -5,6 +5,7 @@ import { perfSanity } from "./perf-sanity.js";
 import { perfSanityAggregated } from "./perf-sanity-aggregated.js";
 import { srtSlurm } from "./srt-slurm/index.js";
 import { SUITE_DIALECTS } from "./suite/index.js";
+import { topKeysOf } from "./top-keys.js";
 import { trtllmServe } from "./trtllm-serve.js";
 import { trtllmWorker } from "./trtllm-worker.js";
 
@@ -18,13 +19,6 @@ export const DIALECTS: readonly Dialect[] = [
   trtllmServe,
   trtllmWorker,
 ];
-
-/** The keys at the outermost indent of a text that may not parse. */
-function topKeysOf(text: string): Set<string> {
-  const keys = [...text.matchAll(/^([ \t{]{0,8})["']?([\w-]{1,80})["']? ?:/gm)];
-  const outermost = keys.reduce((least, [, indent = ""]) => Math.min(least, indent.length), Number.POSITIVE_INFINITY);
-  return new Set(keys.filter(([, indent]) => indent?.length === outermost).map(([, , key = ""]) => key));
-}
 
 export function dialectOf(file: YamlFile): Dialect | undefined {
   if (!file.parsed.problem) return DIALECTS.find((dialect) => dialect.recognises(file));

@@ -8,6 +8,7 @@ import { shapeOf } from "../schema/shape.js";
 import { child, itemsAt, type MapNode, scalarAt, withEntries } from "../yaml/tree.js";
 import type { Dialect, Surroundings } from "./dialect.js";
 import { liftWorker, without } from "./lift-worker.js";
+import { MAX_SERVERS, refused } from "./limits.js";
 import { expertTableOf, referenceAt } from "./repository-paths.js";
 
 const SCHEMA = "perf-sanity-aggregated";
@@ -85,8 +86,10 @@ function liftServer(entry: MapNode, launch: Options, surroundings: Surroundings)
 function lift({ parsed }: YamlFile, surroundings: Surroundings): Deployment[] {
   const [root] = parsed.documents;
   if (!root) return [];
-  const launch = new Options({ root, shape: shapeOf(SCHEMA), at: root, knowledge: surroundings.knowledge(SCHEMA) });
   const servers = itemsAt(root, "server_configs").filter((entry) => entry.kind === "map");
+  const excess = servers[MAX_SERVERS];
+  if (excess) return refused(excess.written[0] ?? excess, `the file has more than ${MAX_SERVERS} servers`);
+  const launch = new Options({ root, shape: shapeOf(SCHEMA), at: root, knowledge: surroundings.knowledge(SCHEMA) });
   if (servers.length === 0) return [deploymentOf({ at: root, layout: "aggregated", workers: [], launch })];
   return servers.map((entry) => liftServer(entry, launch, surroundings));
 }
@@ -100,6 +103,6 @@ export const perfSanityAggregated: Dialect = {
       (entry) =>
         (child(entry, "client_configs") ?? child(entry, "tensor_parallel_size")) && !child(entry, "server_config"),
     ),
-  resembles: (topKeys, { text }) => topKeys.has("server_configs") && text.includes("client_configs"),
+  resembles: (topKeys, { text }) => topKeys.has("server_configs") && /client_configs|tensor_parallel_size/.test(text),
   lift,
 };

@@ -41,6 +41,13 @@ function kindOf(entry: Pick<Stats, "isFile" | "isDirectory">): FileKind {
   return entry.isFile() ? "file" : entry.isDirectory() ? "folder" : "other";
 }
 
+function whyNoFile(stats: Stats): string {
+  if (stats.isDirectory()) return "it is a folder";
+  return stats.isFIFO()
+    ? "it is a pipe; to lint what a command prints, use COMMAND | disagg-lint -"
+    : "it is not a regular file";
+}
+
 const SAMPLE_BYTES = 64 * 1024;
 
 export function textOf(bytes: Buffer): string | Unreadable {
@@ -57,7 +64,7 @@ export const disk: FileSystem = {
     try {
       const stats = statSync(path);
       // Reading a named pipe or a device could block for ever.
-      if (!stats.isFile()) return { problem: stats.isDirectory() ? "it is a folder" : "it is not a regular file" };
+      if (!stats.isFile()) return { problem: whyNoFile(stats) };
       return textOf(stats.size > MAX_FILE_BYTES ? readStart(path, MAX_FILE_BYTES + 1) : readFileSync(path));
     } catch (error) {
       return { problem: reasonOf(error) };

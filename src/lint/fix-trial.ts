@@ -12,25 +12,33 @@ export interface Change {
 
 export type Fixable = Diagnostic & { readonly fix: Fix };
 
-/** Each trial lints the files again, so this bounds the time that one odd file can take. */
+/** Each trial lints the files again, so these bound the time that one odd file can take. */
 const MAX_TRIALS = 200;
+const MAX_TRIED_TEXT = 2 * 2 ** 20;
 
 /** Tries fixes on a few files in memory, and keeps those that add no error. */
 export class FixTrial {
   private readonly originals = new Map<string, string>();
   private texts = new Map<string, string>();
-  private errors: readonly Diagnostic[];
+  /** Of all the rules, for the texts as they are now. */
+  private diagnostics: readonly Diagnostic[];
   private trials = 0;
+  private triedText = 0;
 
   constructor(
     private readonly inputs: readonly Input[],
     private readonly workspace: Workspace,
   ) {
-    this.errors = this.errorsWith(this.texts) ?? [];
+    this.diagnostics = this.diagnosticsWith(this.texts) ?? [];
+  }
+
+  get isSpent(): boolean {
+    return this.trials >= MAX_TRIALS || this.triedText > MAX_TRIED_TEXT;
   }
 
   findings(): readonly Diagnostic[] {
-    return lint(this.inputs, this.workspace.withTexts(this.texts)).diagnostics;
+    const { only } = this.workspace.options;
+    return only ? lint(this.inputs, this.workspace.withTexts(this.texts)).diagnostics : this.diagnostics;
   }
 
   changes(): Change[] {
@@ -48,9 +56,10 @@ export class FixTrial {
       ...(pending.length > 1 ? pending.map((diagnostic) => [diagnostic]) : []),
     ];
     for (const batch of batches) {
-      const edits: Edit[] = [];
-      const taken = batch.filter(({ fix }) => !overlaps(edits, fix.edits) && edits.push(...fix.edits));
-      if (this.trials++ < MAX_TRIALS && this.tryEdits(edits)) return taken.length;
+      if (this.isSpent) break;
+      this.trials++;
+      const taken = compatible(batch.map(({ fix }) => fix.edits));
+      if (this.tryEdits(taken.flat())) return taken.length;
     }
     return 0;
   }
@@ -60,17 +69,18 @@ export class FixTrial {
     const texts = new Map(this.texts);
     for (const [path, { text }] of new Map(edits.map(({ source }) => [source.path, source]))) {
       if (!this.originals.has(path)) this.originals.set(path, text);
+      this.triedText += text.length;
       texts.set(path, applyEdits(text, editsIn(path, edits)));
     }
-    const errors = this.errorsWith(texts);
-    if (!errors || addsError(this.errors, errors)) return false;
+    const diagnostics = this.diagnosticsWith(texts);
+    if (!diagnostics || addsError(errorsAmong(this.diagnostics), errorsAmong(diagnostics))) return false;
     this.texts = texts;
-    this.errors = errors;
+    this.diagnostics = diagnostics;
     return true;
   }
 
   /** Also those of rules that `--only` hides. Undefined if a file no longer parses. */
-  private errorsWith(texts: ReadonlyMap<string, string>): Diagnostic[] | undefined {
+  private diagnosticsWith(texts: ReadonlyMap<string, string>): readonly Diagnostic[] | undefined {
     const changed = this.workspace.withTexts(texts, { only: undefined });
     const run = lint(this.inputs, changed);
     const parses = (path: string): boolean => {
@@ -78,8 +88,12 @@ export class FixTrial {
       return "parsed" in file && !file.parsed.problem;
     };
     if (run.failures.length > 0 || ![...texts.keys()].every(parses)) return undefined;
-    return run.diagnostics.filter(({ severity }) => severity === "error");
+    return run.diagnostics;
   }
+}
+
+function errorsAmong(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return diagnostics.filter(({ severity }) => severity === "error");
 }
 
 /** An edit may move an old error or change its figures. One that has a new place and new words is another error. */
@@ -101,7 +115,24 @@ function editsIn(path: string, edits: readonly Edit[]): Edit[] {
   return edits.filter(({ source }) => source.path === path);
 }
 
-function overlaps(taken: readonly Edit[], next: readonly Edit[]): boolean {
-  const paths = new Set(next.map(({ source }) => source.path));
-  return [...paths].some((path) => editsOverlap(editsIn(path, taken), editsIn(path, next)));
+const BLOCK = 256;
+
+/** The blocks of text that edits touch. Two edits can clash only if they share one. */
+function blocksOf(edits: readonly Edit[]): string[] {
+  return edits.flatMap(({ source, start, end }) => {
+    const first = Math.floor(start / BLOCK);
+    return Array.from({ length: Math.floor(end / BLOCK) - first + 1 }, (_, index) => `${first + index} ${source.path}`);
+  });
+}
+
+/** Each fix that overlaps none of those taken before it. */
+function compatible(fixes: readonly (readonly Edit[])[]): (readonly Edit[])[] {
+  const takenByBlock = new Map<string, (readonly Edit[])[]>();
+  return fixes.filter((edits) => {
+    const blocks = new Set(blocksOf(edits));
+    const near = new Set([...blocks].flatMap((block) => takenByBlock.get(block) ?? []));
+    if ([...near].some((taken) => editsOverlap(taken, edits))) return false;
+    for (const block of blocks) takenByBlock.set(block, [...(takenByBlock.get(block) ?? []), edits]);
+    return true;
+  });
 }

@@ -8,10 +8,12 @@ export interface FixPlan {
   readonly groups: readonly { readonly changes: readonly Change[]; readonly applied: number }[];
   /** Fixes that would have added an error. */
   readonly withheld: number;
+  /** Fixes that were not reached within the limits on passes and trials. */
+  readonly untried: number;
 }
 
 /** A fix may uncover another fault, and fixes that overlap wait for the next pass. */
-const MAX_PASSES = 10;
+const MAX_PASSES = 20;
 
 /** Works out the fixed text of each file. It writes nothing. */
 export function planFixes(
@@ -21,16 +23,18 @@ export function planFixes(
   allows: (fix: Fix, diagnostic: Diagnostic) => boolean,
 ): FixPlan {
   const asked = new Map(inputs.map((input) => [input.path, input]));
+  const pastLimit = new Set(diagnostics.filter(({ rule }) => rule === "input-limit").map(({ at }) => at.source.path));
   const isWanted = (diagnostic: Diagnostic): diagnostic is Fixable =>
     diagnostic.fix !== undefined &&
     allows(diagnostic.fix, diagnostic) &&
-    diagnostic.fix.edits.every(({ source }) => asked.has(source.path));
+    diagnostic.fix.edits.every(({ source }) => asked.has(source.path) && !pastLimit.has(source.path));
   const filesWith = oncePerPath((path) => [
     path,
     ...filesOfWorkers(path, workspace).filter((other) => asked.has(other)),
   ]);
   const groups: FixPlan["groups"][number][] = [];
   let withheld = 0;
+  let untried = 0;
   for (const group of groupsOf(diagnostics.filter(isWanted), filesWith)) {
     const trial = new FixTrial(
       group.paths.flatMap((path) => asked.get(path) ?? []),
@@ -39,17 +43,19 @@ export function planFixes(
     const isInGroup = ({ fix }: Fixable): boolean => fix.edits.every(({ source }) => group.paths.includes(source.path));
     let pending: readonly Fixable[] = group.diagnostics;
     let applied = 0;
-    for (let pass = 0; pass < MAX_PASSES && pending.length > 0; pass++) {
+    let pass = 0;
+    for (; pass < MAX_PASSES && pending.length > 0; pass++) {
       const count = trial.apply(pending);
       if (count === 0) break;
       applied += count;
       pending = trial.findings().filter(isWanted).filter(isInGroup);
     }
-    withheld += pending.length;
+    if (pass === MAX_PASSES || trial.isSpent) untried += pending.length;
+    else withheld += pending.length;
     const changes = trial.changes();
     if (changes.length > 0) groups.push({ changes, applied });
   }
-  return { groups, withheld };
+  return { groups, withheld, untried };
 }
 
 /** Whether one fix, by itself, leaves files that parse and adds no error. */
@@ -71,7 +77,7 @@ function oncePerPath(compute: (path: string) => string[]): (path: string) => str
 function filesOfWorkers(path: string, workspace: Workspace): string[] {
   const file = workspace.load(path);
   const workers = "source" in file ? workspace.deploymentsOf(file).flatMap((deployment) => deployment.workers) : [];
-  return workers.flatMap(({ options }) => options.map?.source.path ?? []);
+  return [...new Set(workers.flatMap(({ options }) => options.map?.source.path ?? []))];
 }
 
 /** The files of one deployment are fixed together, since half a change to a pair would be withheld as a mismatch. */
@@ -86,7 +92,7 @@ function groupsOf(
       [...paths].flatMap((path) => byPath.get(path) ?? []),
     );
     group.paths = [...new Set([...group.paths, ...paths, ...others.flatMap((other) => other.paths)])];
-    group.diagnostics.push(diagnostic, ...others.flatMap((other) => other.diagnostics));
+    for (const joined of [diagnostic, ...others.flatMap((other) => other.diagnostics)]) group.diagnostics.push(joined);
     for (const path of group.paths) byPath.set(path, group);
   }
   return new Set(byPath.values());

@@ -11,7 +11,7 @@ const JINJA_STATEMENT = /^\s*\{%[-+]?\s*(?:if|for|include|set)\s/;
 const BLOCK_HEADER = /(?:^|[\s:])[|>][-+\d]{0,2}\s*$/;
 /** A header of YAML in a ConfigMap. */
 const YAML_HEADER = /\.ya?ml["']?:/;
-const QUOTED_OR_COMMENT = /(?<!\w)(?:"(?:[^"\\]|\\.){0,2000}"|'[^']{0,2000}')|(?:^|\s)#.*/g;
+const QUOTED_OR_COMMENT = /(?<![\w\\])(?:"(?:[^"\\]|\\.){0,2000}"|'[^']{0,2000}')|(?:^|\s)#.*/g;
 
 /** The lines without comments and with empty strings, each with the header of the block scalar that it is in. */
 function* linesOf(text: string): Generator<{ code: string; header: string | undefined }> {

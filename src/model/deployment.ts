@@ -117,11 +117,10 @@ export function pairsOf({ workers }: Deployment): Pair[] {
     );
 }
 
-export function peersOf(worker: Worker, deployment: Deployment): Worker[] {
-  return pairsOf(deployment).flatMap(({ prefill, decode }) => {
-    if (prefill === worker) return [decode];
-    return decode === worker ? [prefill] : [];
-  });
+export function peersOf(worker: Worker, { workers }: Deployment): Worker[] {
+  const role = worker.role === "prefill" ? "decode" : worker.role === "decode" ? "prefill" : undefined;
+  if (!role || worker.instances?.value === 0) return [];
+  return workers.filter((peer) => peer.role === role && peer.engine === worker.engine && peer.instances?.value !== 0);
 }
 
 /** Every block that has a schema. */

@@ -23,11 +23,17 @@ const URL_PASSWORD = /:\/\/[^\s:/@]{1,200}:([^\s/@]{1,200})@/dg;
 
 function rangesInText(text: string): Range[] {
   const ranges = [...text.matchAll(URL_PASSWORD)].flatMap(({ indices }): Range[] => (indices?.[1] ? [indices[1]] : []));
+  let valueEnd = 0;
   for (const { 0: whole, 1: name = "", 2: separator = "", index } of text.matchAll(ASSIGNMENT)) {
     const isProse = separator.trim() === "" && !name.startsWith("--");
     if (isProse || !isSecretName(name)) continue;
-    VALUE.lastIndex = index + whole.length;
-    if (VALUE.test(text)) ranges.push([index + whole.length, VALUE.lastIndex]);
+    const start = index + whole.length;
+    // A word inside the last value is hidden with it.
+    if (start < valueEnd && !/["']/.test(text.charAt(start)) && !/["']/.test(text.charAt(valueEnd - 1))) continue;
+    VALUE.lastIndex = start;
+    if (!VALUE.test(text)) continue;
+    valueEnd = VALUE.lastIndex;
+    ranges.push([start, valueEnd]);
   }
   return ranges;
 }
@@ -71,11 +77,13 @@ function masked(text: string, ranges: readonly Range[]): string {
 /** The file with each secret's characters replaced by `*`, so that every place stays where it is. */
 export function maskSecrets(source: Source): Source {
   const { text } = source;
-  if (!/key|auth|secret|passw|credential|token\b|watermark|:\/\/\S*@/i.test(text)) return source;
+  if (!/key|auth|secret|passw|credential|token\b|watermark|:\/\/[^\s/@]{1,401}@/i.test(text)) return source;
   const ranges = rangesInText(text);
   for (const root of parse(source).documents) collect(root, false, ranges);
   // Inside a block scalar or a broken file there is no tree to ask.
-  for (const { indices } of text.matchAll(/watermark_config\b.{0,2000}?\bkey["']?:[ \t]*([^\s,}]+)/dgs)) {
+  for (const { indices } of text.matchAll(
+    /watermark_config\b(?:(?!watermark_config\b).){0,2000}?\bkey["']?:[ \t]*([^\s,}]+)/dgs,
+  )) {
     if (indices?.[1]) ranges.push(indices[1]);
   }
   return ranges.length === 0 ? source : { path: source.path, text: masked(text, ranges) };

@@ -20,20 +20,73 @@ const LONGEST_SLIP = 7;
 /** cache, cached and caching. */
 const ENDING = /(e|ed|ing)$/;
 
-function wordsOf(name: string): string[] {
-  return name.toLowerCase().split(/[-_ ]+/);
+/** A name in lower case, as words and without its separators. */
+interface Spelling {
+  readonly words: readonly string[];
+  readonly letters: string;
+}
+
+function spellingOf(name: string): Spelling {
+  const words = name.toLowerCase().split(/[-_ ]+/);
+  return { words, letters: words.join("") };
+}
+
+/** Each known name is compared with every unknown key. */
+const knownSpellings = new Map<string, Spelling>();
+const KEPT_SPELLINGS = 20_000;
+
+function knownSpellingOf(name: string): Spelling {
+  let spelling = knownSpellings.get(name);
+  if (!spelling) {
+    if (knownSpellings.size >= KEPT_SPELLINGS) knownSpellings.clear();
+    spelling = spellingOf(name);
+    knownSpellings.set(name, spelling);
+  }
+  return spelling;
+}
+
+/** Whether the edit distance from these offsets on is at most `edits`. For one or two, far quicker than the table. */
+function isWithin(edits: number, a: string, b: string, fromA = 0, fromB = 0): boolean {
+  let i = fromA;
+  let j = fromB;
+  if (Math.abs(a.length - i - (b.length - j)) > edits) return false;
+  while (i < a.length && j < b.length && a[i] === b[j]) {
+    i++;
+    j++;
+  }
+  if (i === a.length || j === b.length) return true;
+  if (edits === 0) return false;
+  return (
+    isWithin(edits - 1, a, b, i + 1, j + 1) ||
+    isWithin(edits - 1, a, b, i + 1, j) ||
+    isWithin(edits - 1, a, b, i, j + 1) ||
+    (a[i] === b[j + 1] && a[i + 1] === b[j] && isWithin(edits - 1, a, b, i + 2, j + 2))
+  );
+}
+
+/** The index of the one word in which two names differ, or -1. */
+function onlyDifference(written: readonly string[], known: readonly string[]): number {
+  if (written.length !== known.length) return -1;
+  let found = -1;
+  for (let index = 0; index < known.length; index++) {
+    if (written[index] === known[index]) continue;
+    if (found >= 0) return -1;
+    found = index;
+  }
+  return found;
 }
 
 /** The cost of reading `written` as `known`, or undefined if it looks like a name of its own. */
-function slipCost(written: readonly string[], known: readonly string[]): number | undefined {
-  const [a, b] = [written.join(""), known.join("")];
+function slipCost(
+  { words: written, letters: a }: Spelling,
+  { words: known, letters: b }: Spelling,
+): number | undefined {
   if (Math.abs(a.length - b.length) > LONGEST_SLIP) return undefined;
   if (a === b) return 0;
-  if (`${a}config` === b) return 2;
-  const pairs = written.length === known.length ? written.map((word, index) => [word, known[index]]) : [];
-  const differing = pairs.filter(([word, other]) => word !== other);
-  if (differing.length === 1) {
-    const [word = "", other = ""] = differing[0] ?? [];
+  if (b.length === a.length + "config".length && b.startsWith(a) && b.endsWith("config")) return 2;
+  const differing = onlyDifference(written, known);
+  if (differing >= 0) {
+    const [word = "", other = ""] = [written[differing], known[differing]];
     const shorter = Math.min(word.length, other.length);
     // fp4 and fp8, tp and dp, min and max: upstream names siblings like this.
     if (word.replace(/\d/g, "") === other.replace(/\d/g, "")) return undefined;
@@ -46,17 +99,16 @@ function slipCost(written: readonly string[], known: readonly string[]): number 
   }
   // A whole word more or less is no slip: max_num_tokens against max_num_tokens_v2.
   const allowed = b.length >= 10 && written.length === known.length ? 2 : b.length >= 4 ? 1 : 0;
-  if (Math.abs(a.length - b.length) > allowed) return undefined;
-  const distance = editDistance(a, b);
-  return distance <= allowed ? distance : undefined;
+  if (!isWithin(allowed, a, b)) return undefined;
+  return isWithin(1, a, b) ? 1 : 2;
 }
 
 /** The known name that `written` is surely a slip for. Strict, because a near miss is an error. */
 export function nearMiss(written: string, known: Iterable<string>): string | undefined {
-  const words = wordsOf(written);
+  const spelling = spellingOf(written);
   let best: { name: string; cost: number } | undefined;
   for (const name of known) {
-    const cost = name === written ? undefined : slipCost(words, wordsOf(name));
+    const cost = name === written ? undefined : slipCost(spelling, knownSpellingOf(name));
     if (cost !== undefined && (!best || cost < best.cost)) best = { name, cost };
   }
   return best?.name;

@@ -49,12 +49,38 @@ export function diagnoseUnknownKey(entry: Entry, { root, shape, map, prefix, nei
   const elsewhere = prefix.includes("[") ? [] : (placesOfKeys(root).get(entry.name) ?? []);
   const nearest = Math.min(...elsewhere.map((path) => stepsBetween(prefix, path)));
   const misplaced = elsewhere.filter((path) => stepsBetween(prefix, path) === nearest);
-  const aliases = shape.loader === "argparse" ? shape.keys.flatMap((key) => aliasesOf(shape, key)) : [];
-  const spelling = nearMiss(entry.name, [...shape.keys, ...aliases, ...neighbours]);
+  const spelling = slipIn(shape, entry.name, neighbours);
   // A key that is right as it is spelt, one level off, is likelier than a slip.
   if (spelling && nearest > 1) return { ...fault, cause: "spelling", meant: [prefix + spelling] };
   if (misplaced.length > 0) return { ...fault, cause: "depth", meant: misplaced };
   return { ...fault, cause: "unlisted", meant: [] };
+}
+
+const slipsByShape = new WeakMap<Shape, Map<string, string | undefined>>();
+const KEPT_SLIPS = 10_000;
+
+/** Remembered, since every job or server of a file may repeat a key. */
+function slipIn(shape: Shape, name: string, neighbours: readonly string[]): string | undefined {
+  const slips = slipsByShape.get(shape) ?? new Map<string, string | undefined>();
+  slipsByShape.set(shape, slips);
+  const key = `${name}\0${neighbours}`;
+  if (!slips.has(key)) {
+    if (slips.size >= KEPT_SLIPS) slips.clear();
+    slips.set(key, nearMiss(name, [...namesOf(shape), ...neighbours]));
+  }
+  return slips.get(key);
+}
+
+const namesByShape = new WeakMap<Shape, readonly string[]>();
+
+function namesOf(shape: Shape): readonly string[] {
+  let names = namesByShape.get(shape);
+  if (!names) {
+    const aliases = shape.loader === "argparse" ? shape.keys.flatMap((key) => aliasesOf(shape, key)) : [];
+    names = [...shape.keys, ...aliases];
+    namesByShape.set(shape, names);
+  }
+  return names;
 }
 
 function aliasesOf(shape: Shape, key: string): string[] {

@@ -1,5 +1,5 @@
 /** The longest text that is read. A file of this many bytes never decodes to more. */
-export const MAX_FILE_BYTES = 8 * 1024 * 1024;
+export const MAX_FILE_BYTES = 4 * 1024 * 1024;
 
 /** How deep collections may nest, counting those reached through aliases, so that tree walks may recurse. */
 export const MAX_DEPTH = 100;
@@ -9,6 +9,9 @@ export const MAX_NODES = 500_000;
 
 /** An aliased string counts as one node for each this many characters, since walks also read the text. */
 export const CHARACTERS_PER_NODE = 32;
+
+/** Different key names in a file. Each may be unknown, and is then compared with every known name. */
+export const MAX_KEY_NAMES = 10_000;
 
 /** The `yaml` package is slow and hungry, so it gets less: about 10,000 lines of ordinary YAML. */
 export const MAX_FALLBACK_TOKENS = 150_000;

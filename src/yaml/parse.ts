@@ -1,9 +1,10 @@
 import { conflictMarker, oddSpaceBefore, oddSpaceInTree, unprintable, withOrdinarySpaces } from "./diagnose.js";
 import { readFast } from "./fast-reader.js";
 import { readFull } from "./full-reader.js";
-import { Budget, MAX_FILE_BYTES } from "./limits.js";
+import { Budget, MAX_FILE_BYTES, MAX_KEY_NAMES } from "./limits.js";
 import { pastLimit, Refusal } from "./refusal.js";
 import type { Parsed, Source } from "./tree.js";
+import { visitWritten } from "./written.js";
 
 const NOT_PRINTABLE_ASCII = /[^\t\n\r -~]/;
 
@@ -14,7 +15,22 @@ export function parse(source: Source): Parsed {
 
 export function parseWithin(source: Source, budget: Budget): Parsed {
   const result = readChecked(source, budget);
-  return result instanceof Refusal ? result.toParsed(source) : result;
+  if (result instanceof Refusal) return result.toParsed(source);
+  // Few names are shorter than three characters with their colon, so most files need no count.
+  return (source.text.length > 3 * MAX_KEY_NAMES && tooManyKeys(result)?.toParsed(source)) || result;
+}
+
+function tooManyKeys({ documents }: Parsed): Refusal | undefined {
+  const names = new Set<string>();
+  let refusal: Refusal | undefined;
+  for (const root of documents) {
+    visitWritten(root, (node) => {
+      if (refusal || node.kind !== "map") return;
+      const excess = node.written.find(({ name }) => names.add(name).size > MAX_KEY_NAMES);
+      if (excess) refusal = pastLimit(excess.key.start, `the file has more than ${MAX_KEY_NAMES} different keys`);
+    });
+  }
+  return refusal;
 }
 
 function readChecked(source: Source, budget: Budget): Parsed | Refusal {

@@ -46,6 +46,6 @@ it("reads an expert table in both readers", SLOW, () => {
 });
 
 it.each(["b ", "1:", " ", "-", "\xa0"])("reads a line of millions of %j", SLOW, (piece) => {
-  expect(problemOf(`a: 1${piece.repeat(3_000_000)}c`)).toBeUndefined();
+  expect(problemOf(`a: 1${piece.repeat(1_500_000)}c`)).toBeUndefined();
   expect(problemOf(`#\xa0\n${piece.repeat(3_000_000)}c\n]`)).toBeDefined();
 });

@@ -1,4 +1,4 @@
-import { type Deployment, deploymentOf, type YamlFile } from "../../model/deployment.js";
+import { type Deployment, deploymentOf, pairsOf, type YamlFile } from "../../model/deployment.js";
 import type { Environment } from "../../model/environment.js";
 import type { Component } from "../../model/kubernetes.js";
 import { Options } from "../../model/options.js";
@@ -8,9 +8,10 @@ import { isHole } from "../../schema/convert.js";
 import { shapeOf } from "../../schema/shape.js";
 import { dynamoVersionIn, isFullVersion } from "../../version/images.js";
 import { type Engine, isEngine } from "../../version/version.js";
-import { child, type Entry, entryOf, type MapNode, mapAt, scalarAt } from "../../yaml/tree.js";
+import { child, type Entry, entryOf, itemsAt, type MapNode, mapAt, scalarAt } from "../../yaml/tree.js";
 import type { Surroundings } from "../dialect.js";
 import { liftWorker } from "../lift-worker.js";
+import { MAX_COMMAND_TEXT, MAX_PAIRS, MAX_SERVERS, refused } from "../limits.js";
 import { CommandReader, type Launch } from "./command.js";
 import { type ConfigMapFinder, configMapFinder } from "./config-maps.js";
 import type { FileLocator } from "./engine-files.js";
@@ -147,12 +148,35 @@ function liftGraph(graph: MapNode, drafts: readonly Draft[], surroundings: Surro
   });
 }
 
+function commandLengthOf({ container }: Service): number {
+  const words = [...itemsAt(container, "command"), ...itemsAt(container, "args")];
+  return words.reduce((length, word) => length + 1 + (scalarAt(word)?.text.length ?? 0), 0);
+}
+
 /** One deployment for each DynamoGraphDeployment of a file. */
 export function liftGraphs(file: YamlFile, surroundings: Surroundings): Deployment[] {
-  const allowance = new Allowance(2 ** 18 + 4 * file.source.text.length);
-  return objectsOf(file.parsed, GRAPH_KIND).map((graph) => {
+  const allowance = new Allowance(Math.min(2 ** 18 + 4 * file.source.text.length, 2 * MAX_COMMAND_TEXT));
+  const graphs = objectsOf(file.parsed, GRAPH_KIND).map((graph) => ({ graph, services: servicesOf(graph) }));
+  const all = graphs.flatMap(({ services }) => services);
+  const excess = all[MAX_SERVERS];
+  if (excess) return refused(excess.at, `the file has more than ${MAX_SERVERS} services`);
+  let length = 0;
+  for (const service of all) {
+    length += commandLengthOf(service);
+    if (length > MAX_COMMAND_TEXT) {
+      return refused(service.at, `the file's container commands are longer than ${MAX_COMMAND_TEXT / 1024} KiB`);
+    }
+  }
+  const deployments = graphs.map(({ graph, services }) => {
     const find = configMapFinder(graph, file, surroundings);
-    const drafts = servicesOf(graph).map((service) => draftOf(service, allowance, find));
+    const drafts = services.map((service) => draftOf(service, allowance, find));
     return liftGraph(graph, drafts, surroundings);
   });
+  let pairs = 0;
+  for (const deployment of deployments) {
+    pairs += pairsOf(deployment).length;
+    if (pairs > MAX_PAIRS)
+      return refused(deployment.at, `the file has more than ${MAX_PAIRS} pairs of a prefill and a decode service`);
+  }
+  return deployments;
 }

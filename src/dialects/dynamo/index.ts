@@ -37,7 +37,8 @@ export const dynamo: Dialect = {
     (objectsOf(parsed, GRAPH_KIND).length > 0 || engineFilesIn(parsed).length > 0),
   resembles: (topKeys, { text }) =>
     topKeys.has("kind") &&
-    (/^(?:- | {2})?kind: *["']?DynamoGraphDeployment\b/m.test(text) ||
-      (/^kind: *["']?ConfigMap\b/m.test(text) && /^ +(?:kv_cache|cache_transceiver)_config:/m.test(text))),
+    (/(?:^(?:- | {2})?|[{,]\s{0,9})["']?kind["']?:\s{0,9}["']?DynamoGraphDeployment\b/m.test(text) ||
+      (/(?:^|[{,]\s{0,9})["']?kind["']?:\s{0,9}["']?ConfigMap\b/m.test(text) &&
+        /(?:^[ \t\xa0]+|\\n)(?:kv_cache|cache_transceiver)_config:/m.test(text))),
   lift,
 };

@@ -4,6 +4,9 @@ import { Options } from "../../model/options.js";
 import { shapeOf } from "../../schema/shape.js";
 import { child, itemsAt, type Source } from "../../yaml/tree.js";
 import type { Dialect } from "../dialect.js";
+import { MAX_TESTS, refused } from "../limits.js";
+import { excessIn } from "./test-list.js";
+import { hasTooManyLines } from "./waivers.js";
 
 export const WAIVES_NAME = /waive.*\.txt$/;
 /** The files in which a folder walk looks for stages. */
@@ -27,12 +30,14 @@ const testDb: Dialect = {
   },
   resembles: (topKeys, source) =>
     (topKeys.has("version") || isInTestDb(source)) &&
-    /^[ -]{0,8}condition:/m.test(source.text) &&
-    source.text.includes("tests:"),
+    /(?:^|\{)[\s-]{0,16}["']?condition["']?:/m.test(source.text) &&
+    /tests["']?:/.test(source.text),
   /** A list deploys nothing. Its keys are handed over so that they are checked against the schema. */
   lift({ parsed }, surroundings) {
     const [root] = parsed.documents;
     if (!root) return [];
+    const excess = excessIn(parsed);
+    if (excess) return refused(excess.at, `the list has more than ${excess.limit}`);
     const shape = shapeOf("test-db");
     const launch = new Options({ root, shape, at: root, knowledge: surroundings.knowledge(shape.file) });
     return [deploymentOf({ at: root, layout: "unknown", workers: [], launch })];
@@ -47,7 +52,10 @@ function textDialect(id: "waives" | "stages", isOurs: (name: string, text: strin
     isYaml: false,
     recognises: ({ source }) => holds(source),
     resembles: (_, source) => holds(source),
-    lift: () => [],
+    lift: ({ source }) =>
+      id === "waives" && hasTooManyLines(source)
+        ? refused({ source, start: 0, end: 0, path: "" }, `the file has more than ${MAX_TESTS} lines`)
+        : [],
   };
 }
 

@@ -1,6 +1,8 @@
 import type { StageDefinition, StageFile } from "../../model/suite/suite.js";
+import { conflictMarker } from "../../yaml/diagnose.js";
 import { parse } from "../../yaml/parse.js";
 import { itemsAt, type Node, type Source, scalarAt } from "../../yaml/tree.js";
+import { jsonFaultIn } from "../json-fault.js";
 import { nextToken, type Token } from "./groovy-tokens.js";
 
 type Range = Pick<Token, "text" | "start" | "end">;
@@ -35,7 +37,7 @@ const MAX_ITEMS = 12;
 
 const ANY_TOKEN = /[\w$]+|\S/g;
 /** A pipeline has thousands of lines, so only what may start a definition or hide one is looked at. */
-const LANDMARK = /["'/]|\bbuildStageConfigs\b/g;
+const LANDMARK = /["'/\xa0]|\bbuildStageConfigs\b|^<{7}/gm;
 
 /** The items between the opening marks that follow `head` and the closing one; none unless each is a single token. */
 function itemsAfter(text: string, head: Token, openers: string, closer: string): Token[] {
@@ -85,11 +87,19 @@ function call(source: Source, items: readonly Token[]): StageDefinition | undefi
   });
 }
 
+function broken(source: Source, start: number, message: string): StageFile {
+  const at = { source, start, end: Math.min(start + 1, source.text.length), path: "" };
+  return { source, definitions: [], otherStrings: new Set(), problem: { at, message } };
+}
+
 function readGroovy(source: Source): StageFile {
   const { text } = source;
   const definitions: StageDefinition[] = [];
   const otherStrings = new Set<string>();
   for (let token = nextToken(text, 0, LANDMARK); token; token = nextToken(text, token.after, LANDMARK)) {
+    if (isMark(token, "<<<<<<<")) return broken(source, token.start, "the file has an unresolved merge conflict");
+    if (isMark(token, "\xa0"))
+      return broken(source, token.start, "a non-breaking space stands where Groovy needs an ordinary space");
     let found: StageDefinition | undefined;
     if (token.kind === "word") found = call(source, itemsAfter(text, token, "(", ")"));
     else if (token.kind === "string") found = mapEntry(source, token, itemsAfter(text, token, ":[", "]"));
@@ -111,9 +121,16 @@ function jsonEntry(source: Source, entry: Node): StageDefinition | undefined {
 }
 
 function readJson(source: Source): StageFile {
+  const conflict = conflictMarker(source.text);
+  if (conflict) return broken(source, conflict.start, conflict.message);
+  const fault = jsonFaultIn(source.text);
+  if (fault) return broken(source, fault.offset ?? 0, fault.message);
+  // JSON may be indented with tabs, which YAML may not. The offsets stay the same.
+  const { documents, problem } = parse({ path: source.path, text: source.text.replaceAll("\t", " ") });
+  if (problem) return broken(source, problem.at.start, problem.message);
   const definitions: StageDefinition[] = [];
   const otherStrings = new Set<string>();
-  for (const entry of itemsAt(parse(source).documents[0], "configs")) {
+  for (const entry of itemsAt(documents[0], "configs")) {
     const found = jsonEntry(source, entry);
     if (found) definitions.push(found);
     else otherStrings.add(scalarAt(entry, "testDB")?.text ?? "");
@@ -123,5 +140,6 @@ function readJson(source: Source): StageFile {
 
 /** Reads the stages of a Jenkins pipeline, or of its JSON table, as text. */
 export function readStageFile(source: Source): StageFile {
-  return /^\s*\{/.test(source.text) ? readJson(source) : readGroovy(source);
+  const isJson = /^\s*\{/.test(source.text) || source.path.endsWith(".json");
+  return isJson ? readJson(source) : readGroovy(source);
 }

@@ -2,7 +2,8 @@ import { parse as parsePath } from "node:path";
 import type { YamlFile } from "../../model/deployment.js";
 import type { Block, Clause, TestList } from "../../model/suite/suite.js";
 import { spanIn } from "../../yaml/embedded.js";
-import { type Entry, entryOf, itemsAt, mapAt, type Node, pathOf, scalarAt } from "../../yaml/tree.js";
+import { type Entry, entryOf, itemsAt, mapAt, type Node, type Parsed, pathOf, scalarAt } from "../../yaml/tree.js";
+import { MAX_BLOCKS, MAX_TESTS } from "../limits.js";
 import { readListEntry } from "./test-line.js";
 
 function textsOf(node: Node): string[] {
@@ -35,13 +36,24 @@ function blockOf(node: Node): Block {
   };
 }
 
+function contextsOf({ documents: [root] }: Parsed): Entry[] {
+  return root?.kind === "map" ? [...root.entries.values()].filter(({ name }) => name !== "version") : [];
+}
+
+/** The first block or test past its limit. */
+export function excessIn(parsed: Parsed): { readonly at: Node; readonly limit: string } | undefined {
+  const blocks = contextsOf(parsed).flatMap(({ value }) => itemsAt(value));
+  const [block, test] = [blocks[MAX_BLOCKS], blocks.flatMap((one) => itemsAt(one, "tests"))[MAX_TESTS]];
+  return block ? { at: block, limit: `${MAX_BLOCKS} blocks` } : test && { at: test, limit: `${MAX_TESTS} tests` };
+}
+
 export function readTestList({ source, parsed }: YamlFile): TestList {
-  const [root] = parsed.documents;
-  const contexts = root?.kind === "map" ? [...root.entries.values()].filter(({ name }) => name !== "version") : [];
+  const isReadable = !parsed.problem && !excessIn(parsed);
+  const contexts = isReadable ? contextsOf(parsed) : [];
   return {
     name: parsePath(source.path).name,
     source,
-    isReadable: !parsed.problem,
+    isReadable,
     contexts,
     blocks: contexts.flatMap(({ value }) => itemsAt(value).map(blockOf)),
   };

@@ -2,6 +2,7 @@ import type { TextPlace } from "../../model/place.js";
 import type { LineFault, Waiver } from "../../model/suite/suite.js";
 import { perfIdOf } from "../../model/suite/test-id.js";
 import type { Source } from "../../yaml/tree.js";
+import { MAX_TESTS } from "../limits.js";
 import { idFaultOf, timeoutFaultOf } from "./test-line.js";
 
 /** In the order that upstream looks for them. */
@@ -13,6 +14,11 @@ function missingMarker(text: string, at: TextPlace): LineFault {
   if (CONFLICT_MARKER.test(text)) {
     const help = "Finish the merge: keep the waivers that still hold, and delete the marker lines.";
     return { at, message: "a merge conflict is left in the waivers", help, isFatal: false };
+  }
+  const [, space, word] = /([\t\xa0])(SKIP|XFAIL|UNSTABLE)\b/.exec(text) ?? [];
+  if (word) {
+    const message = `${space === "\t" ? "a tab" : "a non-breaking space"} stands before ${word}, which needs an ordinary space`;
+    return { at, message, help: "The line waives nothing, so the test still runs. Retype the space.", isFatal: false };
   }
   const slip = /(?:^|[\s\]])(skip|xfail|unstable)\b/i.exec(text)?.[1];
   return {
@@ -67,13 +73,25 @@ function readWaiver(source: Source, offset: number, text: string, hasComment: bo
   return { ...waiver, reason: { text: reason, at: place(text.length - rest.length, text.length) } };
 }
 
+export function hasTooManyLines({ text }: Source): boolean {
+  return text.trimEnd().split(/\r\n?|\n/, MAX_TESTS + 1).length > MAX_TESTS;
+}
+
 /** Reads waives.txt as upstream's parse_test_list_lines does. Lines that Mako would compute are left out. */
 export function readWaivers(source: Source): Waiver[] {
+  if (hasTooManyLines(source)) return [];
   const waivers: Waiver[] = [];
   let isInMakoBlock = false;
+  let isInConflict = false;
   for (const { 0: line, index } of source.text.matchAll(/[^\r\n]+/g)) {
     const [code = ""] = line.split("#", 1);
     const text = code.trim();
+    if (CONFLICT_MARKER.test(text)) {
+      // A conflict's first marker stands for all three.
+      const isReported = isInConflict;
+      isInConflict = !text.startsWith(">");
+      if (isReported) continue;
+    }
     if (text.startsWith("<%")) isInMakoBlock = true;
     if (isInMakoBlock) isInMakoBlock = !/%>|<\/%|\/>$/.test(text);
     else if (text && !text.startsWith("%") && !text.includes("${")) {

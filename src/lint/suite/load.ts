@@ -98,6 +98,8 @@ export function loadSuite(layout: Layout, workspace: Workspace): Suite {
     waivers: once(() => readAt(layout.waives, readWaivers)),
     stageFiles,
     families: once(() => {
+      // With some stages missing, every list of theirs would look unused.
+      if (stageFiles()?.some(({ problem }) => problem)) return undefined;
       const families = familiesOf(stageFiles()?.flatMap(({ definitions }) => definitions) ?? []);
       return families.length > 0 ? families : undefined;
     }),

@@ -30,6 +30,8 @@ function demandParts(suite: Suite, layout: Layout, cwd: string): void {
     );
   }
   if (suite.families()) return;
+  const [problem] = suite.stageFiles()?.flatMap((file) => file.problem ?? []) ?? [];
+  if (problem) throw new UsageError(`cannot read the stages in ${shown([problem.at.source.path])}: ${problem.message}`);
   const paths = suite.stageFiles()?.map(({ source }) => source.path) ?? layout.stages ?? [];
   throw new UsageError(`no stages found in ${shown(paths)}; ${SETTINGS_HINT}`);
 }

@@ -89,6 +89,8 @@ export interface StageFile {
   readonly definitions: readonly StageDefinition[];
   /** Strings outside the definitions that were read. A list named here may have a stage that is computed. */
   readonly otherStrings: ReadonlySet<string>;
+  /** Why the file cannot be loaded. It then has no definitions. */
+  readonly problem?: { readonly at: TextPlace; readonly message: string };
 }
 
 /** The shards that split one list among them. */

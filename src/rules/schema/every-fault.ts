@@ -22,12 +22,22 @@ function hasFaults({ options, expertTable }: Worker): boolean {
   return options.faults.length > 0 || Boolean(expertTable?.faults.length);
 }
 
+const firstUsers = new WeakMap<Options, Deployment>();
+
+/** The servers of a file share its outer keys, whose faults are worded once. A recipe's jobs each report, to be named. */
+function isReportedBy(deployment: Deployment, options: Options): boolean {
+  if (deployment.recipe || options !== deployment.launch) return true;
+  if (!firstUsers.has(options)) firstUsers.set(options, deployment);
+  return firstUsers.get(options) === deployment;
+}
+
 /** A hook that words the schema faults of some kinds, in every block of a deployment. */
 export function onFaults(reporters: Reporters): Pick<Rule, "deployment"> {
   return {
     deployment(deployment, { report }) {
       if (!deployment.launch?.faults.length && !deployment.workers.some(hasFaults)) return;
       for (const options of checkedBlocksOf(deployment)) {
+        if (!isReportedBy(deployment, options)) continue;
         for (const fault of options.faults) {
           const reporter = reporters[fault.kind] as ((fault: SchemaFault, context: FaultContext) => Report) | undefined;
           const found = reporter?.(fault, {

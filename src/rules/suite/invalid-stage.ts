@@ -124,7 +124,8 @@ export const invalidStage: Rule = {
     must agree. A family's shards must run from 1 to their count, each once. Its list must exist, and hold a test
     that the stage selects. Stages without \`PerfSanity\` in their name are not checked.
 
-    A stage file in which no stage can be read at all is a warning, since the rules that need stages are then silent.`,
+    A stage file in which no stage can be read at all is a warning, since the rules that need stages are then silent.
+    One with a merge conflict, a non-breaking space as syntax or invalid JSON is an error.`,
   evidence: [
     "TensorRT-LLM `jenkins/L0_Test.groovy`, `parseTaskConfigFromStageName`, `getMakoArgsFromStageName` and `renderTestDB`",
   ],
@@ -133,7 +134,11 @@ export const invalidStage: Rule = {
   },
 
   suite(suite, { report }) {
-    for (const { source } of suite.families() ? [] : (suite.stageFiles() ?? [])) {
+    const problems = suite.stageFiles()?.flatMap(({ problem }) => problem ?? []) ?? [];
+    for (const problem of problems) {
+      report({ ...problem, help: "Jenkins cannot load the file. No stage is checked until it is corrected." });
+    }
+    for (const { source } of suite.families() || problems.length > 0 ? [] : (suite.stageFiles() ?? [])) {
       report({
         at: startOf(source),
         severity: "warning",

@@ -1,0 +1,26 @@
+/** Why a text is not JSON. The parser's own message is left out, since it quotes the file. */
+export function jsonFaultIn(
+  text: string,
+): { readonly offset: number | undefined; readonly message: string } | undefined {
+  const error = errorOf(text);
+  if (error === undefined) return undefined;
+  // Any error that goes away with ordinary spaces comes from one outside the strings.
+  if (text.includes("\xa0") && errorOf(text.replaceAll("\xa0", " ")) === undefined) {
+    const outside = text.replace(/"(?:[^"\\]|\\.){0,2000}"/g, (string) => " ".repeat(string.length));
+    return {
+      offset: outside.indexOf("\xa0"),
+      message: "a non-breaking space stands where JSON needs an ordinary space",
+    };
+  }
+  const offset = /at position (\d+)/.exec(error)?.[1];
+  return { offset: offset === undefined ? undefined : Number(offset), message: "the file is not valid JSON" };
+}
+
+function errorOf(text: string): string | undefined {
+  try {
+    JSON.parse(text);
+    return undefined;
+  } catch (error) {
+    return String(error);
+  }
+}
