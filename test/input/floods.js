@@ -1,12 +1,12 @@
-import { aggregatedFile, dynamoFile, PAIR_FORMATS, perfSanityFile, recipeFile, serveFile } from "../support/configs.js";
 import * as s from "../suite/support.js";
+import { aggregatedFile, dynamoFile, PAIR_FORMATS, perfSanityFile, recipeFile, serveFile } from "../support/configs.js";
 
 // Files that grow in one direction. Each takes a count, and gives texts by path.
 
 const times = (count, make, separator = "") => Array.from({ length: count }, (_, index) => make(index)).join(separator);
 const word = (index) => index.toString(26).replace(/\d/g, (digit) => "qrstuvwxyz"[digit]);
 const one = (text) => ({ "config.yaml": text });
-const WORKER = "kv_cache_config:\n  dtype: fp8\n";
+const WORKER = "kv_cache_config:\n  dtype: fp8\nmodel_kwargs:\n  a: 1\n";
 const RECIPE = recipeFile("sglang", { prefill: { "tp-size": 4 }, decode: { "tp-size": 4, SLOT: 1 } });
 const indented = (text) => text.replace(/^(?=.)/gm, "  ");
 
@@ -51,7 +51,8 @@ export const FLOODS = Object.fromEntries([
   ...inEachFormat("duplicates", () => "stream_interval: 1"),
   ...Object.entries({
     "unknown flags": (count) => one(fill(RECIPE, count, (index) => `max-running-${word(index)}: 1`)),
-    "one huge line": (count) => one(`{kv_cache_config: {}, ${times(count, (index) => `k${index}: None`, ", ")}}`),
+    "one huge line": (count) =>
+      one(`{kv_cache_config: {}, cuda_graph_config: {batch_sizes: [${"None, ".repeat(count)}]}}`),
     "wrong items": (count) => one(`${WORKER}cuda_graph_config:\n  batch_sizes:\n${"    - x\n".repeat(count)}`),
     "graph sizes": (count) =>
       one(`${WORKER}cuda_graph_config:\n  batch_sizes:\n${times(count, (index) => `    - ${count - index}\n`)}`),
@@ -69,7 +70,7 @@ export const FLOODS = Object.fromEntries([
       one(`base:\n${indented(RECIPE)}${times(count, (index) => `override_${index}:\n  name: n${index}\n`)}`),
     "jobs with unknown flags": (count) => {
       const base = fill(RECIPE, count, (index) => `max-running-${word(index)}: 1`);
-      return one(`base:\n${indented(base)}zip_override_a:\n  name: [${times(1000, (index) => `n${index}`, ", ")}]\n`);
+      return one(`base:\n${indented(base)}zip_override_a:\n  name: [${times(500, (index) => `n${index}`, ", ")}]\n`);
     },
     "recipe workers": (count) => one(RECIPE.replace(/(_nodes|_workers): 1/g, `$1: ${count}`)),
     "recipe variables": (count) =>
@@ -80,20 +81,32 @@ export const FLOODS = Object.fromEntries([
     },
     services: (count) => one(GRAPH + times(count, (index) => service(index))),
     "services that differ": (count) => one(GRAPH + times(count, (index) => service(index, `--page-size ${index + 1}`))),
-    graphs: (count) => one(times(count, (index) => dynamoFile().replaceAll("name: engine", `name: e${index}`), "---\n")),
+    graphs: (count) =>
+      one(times(count, (index) => dynamoFile().replaceAll("name: engine", `name: e${index}`), "---\n")),
     "container variables": (count) =>
-      one(`${GRAPH}${service(0)}          env:\n${times(count, (index) => `            - {name: A${index}, value: "$(A${index - 1})$(A${index - 1})"}\n`)}`),
-    "flags in a script": (count) => one(GRAPH + service(0, times(count, (index) => `--max-${word(index)} 1`, " "))),
+      one(
+        `${GRAPH}${service(0)}          env:\n${times(count, (index) => `            - {name: A${index}, value: "$(A${index - 1})$(A${index - 1})"}\n`)}`,
+      ),
+    "flags in a script": (count) =>
+      one(
+        GRAPH +
+          service(
+            0,
+            times(count, (index) => `--max-${word(index)} 1`, " "),
+          ),
+      ),
     "one flag again": script("--tp-size 1 "),
     "commands in a script": script("; A=$A$A"),
     "braces in a script": script("${"),
     "subshells in a script": script("$("),
     "ignore comments": (count) =>
-      one(WORKER + times(count, (index) => `k${index}: 1 # disagg-lint: ignore unknown-key, no-effect\n`)),
+      one(WORKER + times(count, (index) => `  k${index % 5000}: 1 # disagg-lint ignore unknown-key, no-effect\n`)),
     aliases: (count) =>
-      one(`${WORKER}a0: &a0 [x, x]\n${times(count, (at) => `a${at + 1}: &a${at + 1} [*a${at}, *a${at}]\n`)}`),
+      one(`${WORKER}  a0: &a0 [x, x]\n${times(count, (at) => `  a${at + 1}: &a${at + 1} [*a${at}, *a${at}]\n`)}`),
     merges: (count) =>
-      one(`${WORKER}a0: &a0 {x: 1}\n${times(count, (at) => `a${at + 1}: &a${at + 1} {<<: [*a${at}, *a${at}], k${at}: 1}\n`)}`),
+      one(
+        `${WORKER}  a0: &a0 {x: 1}\n${times(count, (at) => `  a${at + 1}: &a${at + 1} {<<: [*a${at}, *a${at}], k${at}: 1}\n`)}`,
+      ),
     "aliased servers": (count) =>
       one(`server_configs:\n  - &s\n    tensor_parallel_size: 4\n    max_batch_sise: 1\n${"  - *s\n".repeat(count)}`),
     nesting: (count) => one(`${WORKER}a: ${"[".repeat(count)}${"]".repeat(count)}\n`),

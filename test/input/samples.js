@@ -1,5 +1,5 @@
-import { aggregatedFile, PAIR_FORMATS, workerFiles } from "../support/configs.js";
 import * as s from "../suite/support.js";
+import { aggregatedFile, PAIR_FORMATS, workerFiles } from "../support/configs.js";
 
 // One small project for each format that is read. The file at `path` has a finding, or decides about one.
 
@@ -28,7 +28,7 @@ const inSuite = (path, text, others = {}) => ({ files: s.suite({ ...others, [pat
 
 export const YAML_SAMPLES = {
   ...CONFIGS,
-  "test-db": inSuite(s.LIST, s.list([s.GEN_ONLY, s.E2E, s.E2E.replace("demo", "deno")])),
+  "test-db": inSuite(s.LIST, s.list([s.GEN_ONLY, s.E2E.replace("demo", "deno")])),
   settings: {
     files: { ...workerFiles(FAULTS), [SETTINGS]: "target: trtllm@1.4\nrules:\n  unknown-key: warning\n" },
     path: SETTINGS,
