@@ -4,9 +4,11 @@ import type { Suite } from "../model/suite/suite.js";
 import type { Pair, Worker } from "../model/worker.js";
 import { RULES } from "../rules/index.js";
 import type { DeploymentContext, Report, Rule, RuleContext, Severity } from "../rules/rule.js";
+import { inputLimit } from "../rules/yaml/input-limit.js";
 import type { Engine } from "../version/version.js";
 import { type Diagnostic, diagnosticOf } from "./diagnostic.js";
 import { reasonOf, UsageError } from "./errors.js";
+import { FindingLimit } from "./finding-limit.js";
 import type { Settings } from "./settings/settings.js";
 import type { Workspace } from "./workspace.js";
 
@@ -29,6 +31,7 @@ interface Plan {
 export class RuleRunner {
   readonly diagnostics: Diagnostic[] = [];
   private readonly failed = new Map<string, { readonly path: string; readonly message: string }>();
+  private readonly limit = new FindingLimit((report) => this.add(inputLimit, report, undefined));
   private readonly plans = new Map<Settings, Plan>();
 
   constructor(private readonly workspace: Workspace) {}
@@ -65,6 +68,7 @@ export class RuleRunner {
   add(rule: Rule, report: Report, job: string | undefined): void {
     const chosen = this.severityOf(rule.id, this.workspace.settingsFor(spanOf(report.at).source.path));
     if (chosen === "off") return;
+    if (rule !== inputLimit && !this.limit.admits(rule.id, report)) return;
     this.diagnostics.push(diagnosticOf(rule.id, chosen ?? report.severity ?? rule.severity, report, job));
   }
 

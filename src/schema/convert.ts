@@ -1,7 +1,8 @@
 import type { Node, Plain, ScalarNode, ScalarValue } from "../yaml/tree.js";
 import type { Shape } from "./shape.js";
 
-const HOLE = /\$\{[^}]{1,200}\}|\$\(?[A-Za-z_]\w*|\{[A-Za-z_][\w.]{0,99}\}|\{\{.{1,200}?\}\}|<[A-Za-z_][\w -]{0,99}>/;
+const HOLE =
+  /\$\{(?:(?!\$\{)[^}]){1,200}\}|\$\(?[A-Za-z_]\w*|\{[A-Za-z_][\w.]{0,99}\}|\{\{(?:(?!\{\{).){1,200}?\}\}|<[A-Za-z_][\w -]{0,99}>/;
 
 /** The value of any block that is on. */
 export const BLOCK: Plain = Object.freeze({});

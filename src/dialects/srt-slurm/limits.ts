@@ -5,7 +5,7 @@ import type { Node, ReadProblem } from "../../yaml/tree.js";
 /** The jobs that one recipe may expand to. The largest public one has a few dozen. */
 export const MAX_JOBS = 1000;
 /** Keys and values in all of a recipe's jobs together, since each job is checked in full. */
-const MAX_JOB_NODES = 1_000_000;
+const MAX_JOB_NODES = 250_000;
 
 export function sizeOf(node: Node): number {
   if (node.kind === "scalar") return 1 + Math.floor(node.text.length / CHARACTERS_PER_NODE);
