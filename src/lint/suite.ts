@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
+import { groupBy } from "../common/group.js";
+import { oncePer } from "../common/memo.js";
 import { STAGES_NAME, WAIVES_NAME } from "../dialects/suite/index.js";
 import type { DialectId } from "../model/deployment.js";
-import { groupBy, oncePer } from "../model/suite/collections.js";
 import type { Suite } from "../model/suite/suite.js";
 import type { Span } from "../yaml/tree.js";
 import type { LintedFile } from "./lint.js";

@@ -1,9 +1,9 @@
+import { remembered } from "../common/memo.js";
 import { isHole } from "../schema/convert.js";
 import { lookUp } from "../schema/json-schema.js";
 import type { Shape } from "../schema/shape.js";
 import { nearMiss } from "../schema/spelling.js";
 import { type Entry, type MapNode, withEntries } from "../yaml/tree.js";
-import { remembered } from "./remembered.js";
 
 /** What a spelling stands for. */
 export interface FlagName {

@@ -1,5 +1,5 @@
+import { remembered } from "../common/memo.js";
 import { sharedKey } from "../yaml/keys.js";
-import { remembered } from "./remembered.js";
 
 /** A dotted path's last step, and what comes before it. Rules ask for the same few hundred paths in every file. */
 export const splitPath = remembered((path: string): { parent: string | undefined; name: string } => {

@@ -1,7 +1,7 @@
+import { remembered } from "../../common/memo.js";
 import { type Flag, flagOf, resolveFlag } from "../../model/flags.js";
 import type { Options } from "../../model/options.js";
 import type { DroppedFlag, Recipe, RecipeRole } from "../../model/recipe.js";
-import { remembered } from "../../model/remembered.js";
 import { workerShape } from "../../schema/shape.js";
 import type { Engine } from "../../version/version.js";
 import { type Entry, entryOf, type Node } from "../../yaml/tree.js";

@@ -1,9 +1,9 @@
 import { join, parse as parsePath } from "node:path";
+import { once } from "../../common/memo.js";
 import { readDurations, readFixedBugs, readModelNames, readQaIds } from "../../dialects/suite/side-files.js";
 import { readStageFile } from "../../dialects/suite/stage-file.js";
 import { readTestList } from "../../dialects/suite/test-list.js";
 import { readWaivers } from "../../dialects/suite/waivers.js";
-import { once } from "../../model/suite/collections.js";
 import { familiesOf } from "../../model/suite/stage.js";
 import { type Suite, type SuiteConfig, startOf, type TestList } from "../../model/suite/suite.js";
 import { type ConfigKind, HARNESS } from "../../model/suite/test-id.js";

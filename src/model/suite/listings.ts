@@ -1,4 +1,5 @@
-import { groupBy, oncePer } from "./collections.js";
+import { groupBy } from "../../common/group.js";
+import { oncePer } from "../../common/memo.js";
 import { splitByDuration } from "./shards.js";
 import { gpuOf, stageNameOf, unmetClauses } from "./stage.js";
 import type { Block, ListedTest, StageFamily, Suite, TestList, Waiver } from "./suite.js";

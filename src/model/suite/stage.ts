@@ -1,4 +1,4 @@
-import { groupBy } from "./collections.js";
+import { groupBy } from "../../common/group.js";
 import type { Block, Clause, StageDefinition, StageFamily } from "./suite.js";
 
 export function familiesOf(definitions: readonly StageDefinition[]): StageFamily[] {

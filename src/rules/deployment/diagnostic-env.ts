@@ -1,5 +1,5 @@
+import { remembered } from "../../common/memo.js";
 import type { Variable } from "../../model/environment.js";
-import { remembered } from "../../model/remembered.js";
 import type { Plain } from "../../yaml/tree.js";
 import { perfExample } from "../examples.js";
 import type { Rule } from "../rule.js";

@@ -1,4 +1,4 @@
-import { remembered } from "../../model/remembered.js";
+import { remembered } from "../../common/memo.js";
 import type { Role } from "../../model/worker.js";
 
 /** What one token of a name says. `role` is undefined where the name does not tell whose it is. */

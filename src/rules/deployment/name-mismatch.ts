@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
+import { remembered } from "../../common/memo.js";
 import type { Label } from "../../model/deployment.js";
 import { type Place, spanOf } from "../../model/place.js";
-import { remembered } from "../../model/remembered.js";
 import { perfExample } from "../examples.js";
 import type { Rule } from "../rule.js";
 import { type Claim, claimsOf, lengthsClaimOf } from "./name-claims.js";

@@ -1,4 +1,4 @@
-import { groupBy } from "../../model/suite/collections.js";
+import { groupBy } from "../../common/group.js";
 import { knowsAllListings, type Listing, listingsOf } from "../../model/suite/listings.js";
 import { configOf, resolvePerfId } from "../../model/suite/resolve.js";
 import { configsOf, type Suite } from "../../model/suite/suite.js";

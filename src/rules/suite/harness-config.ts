@@ -1,8 +1,8 @@
 import { parse as parsePath } from "node:path";
+import { oncePer } from "../../common/memo.js";
 import type { Deployment } from "../../model/deployment.js";
 import type { Options } from "../../model/options.js";
 import { spanOf } from "../../model/place.js";
-import { oncePer } from "../../model/suite/collections.js";
 import { isBlank } from "../../schema/convert.js";
 import { removeEntry } from "../../yaml/edit.js";
 import { child, entryOf, itemsAt, mapAt, scalarAt } from "../../yaml/tree.js";

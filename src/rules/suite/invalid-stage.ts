@@ -1,4 +1,4 @@
-import { groupBy } from "../../model/suite/collections.js";
+import { groupBy } from "../../common/group.js";
 import { selectionOf } from "../../model/suite/listings.js";
 import { isPerfStage, sizesInName, unmetClauses } from "../../model/suite/stage.js";
 import { type StageDefinition, type StageFamily, type Suite, startOf } from "../../model/suite/suite.js";

@@ -1,4 +1,5 @@
-import { groupBy, once } from "../../model/suite/collections.js";
+import { groupBy } from "../../common/group.js";
+import { once } from "../../common/memo.js";
 import { listingsOf } from "../../model/suite/listings.js";
 import type { Suite, SuiteConfig } from "../../model/suite/suite.js";
 import type { ConfigKind } from "../../model/suite/test-id.js";

@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { groupBy } from "../../model/suite/collections.js";
+import { groupBy } from "../../common/group.js";
 import { familiesOfList, listingsOf, selectionOf, waiversOfId } from "../../model/suite/listings.js";
 import type { ListedTest, Suite, TestList } from "../../model/suite/suite.js";
 import { renameKey } from "../../yaml/edit.js";

@@ -1,5 +1,5 @@
+import { groupBy } from "../../common/group.js";
 import { bugsIn } from "../../model/suite/bugs.js";
-import { groupBy } from "../../model/suite/collections.js";
 import type { Waiver } from "../../model/suite/suite.js";
 import { offsetAt, positionAt } from "../../yaml/position.js";
 import type { ProposedFix, Rule } from "../rule.js";
