@@ -7,11 +7,14 @@ import { engineVersionIn } from "../version/images.js";
 import { type KnownVersion, Release } from "../version/release.js";
 import type { Engine } from "../version/version.js";
 import { child, type MapNode, withEntries } from "../yaml/tree.js";
+import { runsAutoDeploy, withAnyKey } from "./auto-deploy.js";
 import type { Surroundings } from "./dialect.js";
 
 type WorkerParts = Pick<Worker, "engine" | "role" | "at"> &
   Partial<Pick<Worker, "name" | "image" | "instances" | "gpus" | "nodes" | "environment" | "flags" | "expertTable">> &
-  Pick<OptionsInput, "root" | "maybeSupplied" | "neighbours"> & {
+  Pick<OptionsInput, "root" | "maybeSupplied" | "neighbours" | "host" | "peers"> & {
+    /** For a format that keeps `backend` out of `root`. */
+    readonly isAutoDeploy?: boolean;
     /** A version that the file states. Without one, `image` is asked. */
     readonly pinned?: KnownVersion | undefined;
   };
@@ -27,14 +30,15 @@ export function versionOfImage(
 
 /** Builds a worker from what its format knows, and settles which version it is judged by. */
 export function liftWorker(parts: WorkerParts, surroundings: Surroundings): Worker {
-  const { engine, role, at, root, image, neighbours, flags = [] } = parts;
+  const { engine, role, at, root, image, neighbours, host, peers, flags = [] } = parts;
   const maybeSupplied = takesFlagsFromFile(flags) ? () => true : parts.maybeSupplied;
   const own =
     parts.pinned ?? versionOfImage(image?.value, engine, surroundings) ?? surroundings.fallbackVersion(engine);
   const release = Release.of(engine, surroundings.target(engine) ?? own);
   const shape = workerShape(engine);
-  const knowledge = surroundings.knowledge(shape.file);
-  const options = new Options({ root, shape, at, release, knowledge, maybeSupplied, neighbours });
+  const declared = surroundings.knowledge(shape.file);
+  const knowledge = parts.isAutoDeploy || runsAutoDeploy(root) ? withAnyKey(declared) : declared;
+  const options = new Options({ root, shape, at, release, knowledge, maybeSupplied, neighbours, host, peers });
   return {
     engine,
     role,

@@ -5,7 +5,9 @@ import { Options } from "../model/options.js";
 import { placeServers } from "../model/placement.js";
 import { derived } from "../model/setting.js";
 import { shapeOf } from "../schema/shape.js";
-import { child, itemsAt, type MapNode, scalarAt, withEntries } from "../yaml/tree.js";
+import { nearMiss } from "../schema/spelling.js";
+import { child, itemsAt, type MapNode, mapAt, type Node, scalarAt, withEntries } from "../yaml/tree.js";
+import { runsAutoDeploy } from "./auto-deploy.js";
 import type { Dialect, Surroundings } from "./dialect.js";
 import { liftWorker, without } from "./lift-worker.js";
 import { MAX_SERVERS, refused } from "./limits.js";
@@ -51,6 +53,8 @@ function liftServer(entry: MapNode, launch: Options, surroundings: Surroundings)
       at,
       root,
       neighbours: shape.keys,
+      host: shape,
+      isAutoDeploy: runsAutoDeploy(entry),
       // An entry's key replaces the base file's whole.
       maybeSupplied: (path) => hasUnreadBase && !root.entries.has(path.split(".")[0] ?? ""),
       environment: environmentFromString(child(entry, "server_env_var")),
@@ -94,15 +98,28 @@ function lift({ parsed }: YamlFile, surroundings: Surroundings): Deployment[] {
   return servers.map((entry) => liftServer(entry, launch, surroundings));
 }
 
+/** The visual-generation harness shares the layout, but configures another engine. */
+function isServer(entry: Node): boolean {
+  return (
+    Boolean(child(entry, "client_configs") ?? child(entry, "tensor_parallel_size")) && !child(entry, "server_config")
+  );
+}
+
+/** The list is still the harness's if its key is misspelt, or indented into the block above. */
+function hasStrayServers(root: Node | undefined): boolean {
+  if (root?.kind !== "map" || !(mapAt(root, "metadata") ?? mapAt(root, "hardware"))) return false;
+  return [...root.entries.values()].some(({ name, value }) => {
+    const isMisspelt = value.kind === "seq" && nearMiss(name, ["server_configs"]) !== undefined;
+    const items = isMisspelt ? value.items : itemsAt(value, "server_configs");
+    return items.some((entry) => isServer(entry) && child(entry, "client_configs"));
+  });
+}
+
 export const perfSanityAggregated: Dialect = {
   id: SCHEMA,
   isYaml: true,
-  recognises: ({ parsed }) =>
-    itemsAt(parsed.documents[0], "server_configs").some(
-      // The visual-generation harness shares the layout, but configures another engine.
-      (entry) =>
-        (child(entry, "client_configs") ?? child(entry, "tensor_parallel_size")) && !child(entry, "server_config"),
-    ),
+  recognises: ({ parsed: { documents } }) =>
+    itemsAt(documents[0], "server_configs").some(isServer) || hasStrayServers(documents[0]),
   resembles: (topKeys, { text }) => topKeys.has("server_configs") && /client_configs|tensor_parallel_size/.test(text),
   lift,
 };

@@ -6,9 +6,10 @@ import { Options } from "../model/options.js";
 import { type Placement, placeServers } from "../model/placement.js";
 import { derived, type Known } from "../model/setting.js";
 import type { Worker } from "../model/worker.js";
+import { strayedFrom } from "../schema/faults.js";
 import { shapeOf } from "../schema/shape.js";
 import { nearMiss } from "../schema/spelling.js";
-import { child, entryOf, mapAt, scalarAt } from "../yaml/tree.js";
+import { child, entryOf, mapAt, type Node, scalarAt } from "../yaml/tree.js";
 import type { Dialect, Surroundings } from "./dialect.js";
 import { embeddedServer } from "./embedded-server.js";
 import { liftWorker } from "./lift-worker.js";
@@ -18,6 +19,7 @@ const SIDES = [
   ["prefill", "ctx"],
   ["decode", "gen"],
 ] as const;
+const SIDE_KEYS = SIDES.map(([, key]) => key);
 const OTHER_PROCESSES = ["server", "client", "benchmark"];
 
 function concurrenciesOf(launch: Options): Known<readonly number[]> | undefined {
@@ -70,11 +72,27 @@ function placementOf(workers: readonly Worker[], launch: Options): Placement | u
   return placeServers(demands, gpusPerNode, launch.flag("hardware.compact_packing")?.value === true);
 }
 
+/** The blocks that are absent although their side has servers. One that is nested in the other has its own finding. */
+function absentSides(root: Node): Map<string, string> | undefined {
+  const config = child(root, "worker_config");
+  const absent = SIDE_KEYS.filter((key) => !child(config, key));
+  if (absent.length === 0) return undefined;
+  const hasNoContext = scalarAt(root, "benchmark", "mode")?.text.includes("gen_only_no_context");
+  return new Map(
+    absent.flatMap((key) => {
+      const count = Number(scalarAt(root, "hardware", `num_${key}_servers`)?.value);
+      const isExcused = (key === "ctx" && hasNoContext) || SIDE_KEYS.some((other) => mapAt(config, other, key));
+      return count > 0 && !isExcused ? [[`worker_config.${key}`, `num_${key}_servers is ${count}`]] : [];
+    }),
+  );
+}
+
 function lift({ source, parsed }: YamlFile, surroundings: Surroundings): Deployment[] {
   const [root] = parsed.documents;
   if (!root) return [];
   const shape = shapeOf("perf-sanity");
-  const launch = new Options({ root, shape, at: root, knowledge: surroundings.knowledge(shape.file) });
+  const knowledge = surroundings.knowledge(shape.file);
+  const launch = new Options({ root, shape, at: root, knowledge, demands: absentSides(root) });
   const variables = (process: string) => environmentFromString(child(root, "environment", `${process}_env_var`));
   const sides = SIDES.flatMap(([role, key]) => {
     const entry = entryOf(child(root, "worker_config"), key);
@@ -86,6 +104,8 @@ function lift({ source, parsed }: YamlFile, surroundings: Surroundings): Deploym
         role,
         at: entry.key,
         root: entry.value,
+        peers: SIDE_KEYS,
+        maybeSupplied: strayedFrom(`worker_config.${key}`, launch.faults),
         image: launch.text("environment.container_image"),
         instances: launch.number(`hardware.num_${key}_servers`),
         environment: [...variables("worker"), ...variables(`${key}_worker`)],
@@ -128,7 +148,10 @@ export const perfSanity: Dialect = {
     if (SIDES.some(([, key]) => mapAt(root, "worker_config", key))) return true;
     // The rest of the file still tells, when the slip is in `worker_config` or its keys.
     const keys = root?.kind === "map" && scalarAt(root, "hardware", "num_ctx_servers") ? [...root.entries.keys()] : [];
-    return keys.includes("worker_config") || nearMiss("worker_config", keys) !== undefined;
+    if (keys.length === 0) return false;
+    const hasBenchmark =
+      scalarAt(root, "hardware", "num_gen_servers") && scalarAt(root, "benchmark", "concurrency_list");
+    return Boolean(hasBenchmark) || keys.includes("worker_config") || nearMiss("worker_config", keys) !== undefined;
   },
   resembles: (topKeys, { text }) => topKeys.has("worker_config") && /\b(ctx|gen)["']?\s*:/.test(text),
   lift,

@@ -3,6 +3,7 @@ import { type Deployment, deploymentOf, type YamlFile } from "../model/deploymen
 import { Options } from "../model/options.js";
 import type { Section } from "../model/server.js";
 import { shapeOf, workerShape } from "../schema/shape.js";
+import { isUnindented } from "../schema/unindented.js";
 import { type Entry, itemsAt, type MapNode, mapAt, withEntries } from "../yaml/tree.js";
 import type { Dialect, Surroundings } from "./dialect.js";
 import { liftWorker, without } from "./lift-worker.js";
@@ -12,6 +13,7 @@ const SECTIONS = [
   ["prefill", "context_servers"],
   ["decode", "generation_servers"],
 ] as const;
+const SECTION_NAMES = SECTIONS.map(([, name]) => name);
 
 /** Worker options that the router reads too. A section with no others describes workers that are started elsewhere. */
 const ROUTING_OPTIONS = ["model", "backend", "max_batch_size", "max_num_tokens"];
@@ -44,10 +46,11 @@ function sectionOf(
   if (entry?.value.kind !== "map") return [];
   const own = entry.value;
   const sectionKeys = shapeOf(SCHEMA, "section").keys;
-  const inherited = without(
-    root,
-    launch.shape.keys.filter((key) => !sectionKeys.includes(key)),
-  ).entries;
+  const unindented = launch.faults.length > 0 ? [...root.entries.values()].filter(isUnindented) : [];
+  const inherited = without(root, [
+    ...launch.shape.keys.filter((key) => !sectionKeys.includes(key)),
+    ...unindented.map(({ name }) => name),
+  ]).entries;
   const merged = withEntries(own, new Map([...inherited, ...own.entries]));
   const options = without(merged, sectionKeys);
   const isConfigured = configuresWorker(options);
@@ -62,13 +65,17 @@ function sectionOf(
       // Service discovery replaces the count.
       instances: launch.written("disagg_cluster") && instances?.origin === "default" ? undefined : instances,
       neighbours: [...sectionKeys, ...launch.shape.keys],
+      host: shapeOf(SCHEMA, "section"),
+      peers: SECTION_NAMES,
       maybeSupplied: () => !isConfigured,
     },
     surroundings,
   );
   const router = merged.entries.get("router");
   const isMisspelt = (key: string): boolean =>
-    worker.options.faults.some((fault) => fault.kind === "unknown-key" && fault.meant.includes(key));
+    worker.options.faults.some(
+      (fault) => fault.kind === "unknown-key" && fault.meant.some((path) => path.split(".")[0] === key),
+    );
   return [
     {
       role,
@@ -85,7 +92,7 @@ function sectionOf(
       }),
       repeated: [...own.entries].flatMap(([key, ownEntry]) => {
         const above = inherited.get(key);
-        return above ? [{ inherited: above, own: ownEntry }] : [];
+        return above && !isUnindented(ownEntry) ? [{ inherited: above, own: ownEntry }] : [];
       }),
     },
   ];

@@ -5,6 +5,7 @@ import { lookUp } from "../schema/json-schema.js";
 import { workerShape } from "../schema/shape.js";
 import { nearMiss } from "../schema/spelling.js";
 import { scalarAt } from "../yaml/tree.js";
+import { isAutoDeployFile } from "./auto-deploy.js";
 import type { Dialect, Surroundings } from "./dialect.js";
 import { liftWorker } from "./lift-worker.js";
 import { pairedPaths, roleInName } from "./pairing.js";
@@ -61,7 +62,8 @@ function recognises({ source, parsed }: YamlFile): boolean {
   const [root] = parsed.documents;
   if (root?.kind !== "map") return false;
   const speculates = scalarAt(root, "speculative_config", "decoding_type") !== undefined;
-  return looksLikeWorker([...root.entries.keys()], source.path, speculates);
+  const keys = [...root.entries.keys()];
+  return looksLikeWorker(keys, source.path, speculates) && !isAutoDeployFile(keys, source.path, root);
 }
 
 function workerOf(file: YamlFile, role: Role | undefined, surroundings: Surroundings): Worker {
@@ -104,6 +106,6 @@ export const trtllmWorker: Dialect = {
   id: "trtllm-worker",
   isYaml: true,
   recognises,
-  resembles: (topKeys, { path }) => looksLikeWorker([...topKeys], path, false),
+  resembles: (topKeys, { path }) => looksLikeWorker([...topKeys], path, false) && !isAutoDeployFile([...topKeys], path),
   lift,
 };

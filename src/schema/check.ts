@@ -1,18 +1,22 @@
 import type { Release } from "../version/release.js";
-import { type Entry, type MapNode, type Node, toPlain } from "../yaml/tree.js";
+import { type Entry, entryOf, type MapNode, type Node, toPlain } from "../yaml/tree.js";
 import { BLOCK, conversions, convert, isBlank, isHole, isValidAsWritten } from "./convert.js";
 import type { ExtraKnowledge, SchemaFault } from "./faults.js";
 import { type DatedUse, judgeHistory } from "./history.js";
 import { lookUp } from "./json-schema.js";
+import { nearValue } from "./near-value.js";
+import { settle } from "./settle.js";
 import type { Shape } from "./shape.js";
-import { diagnoseUnknownKey } from "./unknown-key.js";
+import { nearMiss } from "./spelling.js";
+import { claim, findUnindented } from "./unindented.js";
+import { diagnoseUnknownKey, type Embedding, slipInOpenMap, slippedOutOfBlock } from "./unknown-key.js";
 
-export interface CheckInput {
+export interface CheckInput extends Embedding {
   readonly shape: Shape;
   readonly release?: Release | undefined;
   readonly knowledge?: ExtraKnowledge | undefined;
-  /** Keys of the format that share the root map, for spelling hints. */
-  readonly neighbours?: readonly string[] | undefined;
+  /** Keys that this file needs because of its other values, by path, each with the reason. */
+  readonly demands?: ReadonlyMap<string, string> | undefined;
 }
 
 export interface Checked {
@@ -26,7 +30,8 @@ export function checkTree(root: Node, input: CheckInput): Checked {
   const walk = new Walk(input);
   walk.value(root, input.shape, "", undefined);
   const { faults, release } = judgeHistory(walk.dated, input.release, input.knowledge);
-  return { faults: [...walk.faults, ...faults], release };
+  const found = [...walk.faults, ...faults];
+  return { faults: found.length === 0 ? found : settle(found), release };
 }
 
 /** The value of a map's discriminator, if it is one of the variants. */
@@ -74,7 +79,6 @@ class Walk {
   private map(map: MapNode, shape: Shape, path: string, holder: Entry | undefined): void {
     const prefix = path && `${path}.`;
     const variant = variantOf(map, shape);
-    const faultsBefore = this.faults.length;
     map.entries.forEach((entry, name) => {
       const child = shape.child(name, variant);
       if (!child) {
@@ -85,25 +89,65 @@ class Walk {
         const { onlyFor } = child;
         this.faults.push({ kind: "wrong-variant", path: prefix + name, entry, discriminator, variant, onlyFor });
       } else if (child.hasHistory || !isValidAsWritten(entry.value, child)) {
+        if (isBlank(entry.value) && this.lostItsKeys(entry, child, shape, prefix)) return;
         const faultCount = this.faults.length;
         this.value(entry.value, child, prefix + name, entry);
         const isRefused = this.faults.length > faultCount && this.faults[faultCount]?.path === prefix + name;
+        const stray = isRefused ? slippedOutOfBlock(entry, map, shape, prefix) : undefined;
+        if (stray) this.faults[faultCount] = stray;
         if (child.hasHistory && !isRefused) this.dated.push({ path: prefix + name, entry, shape: child });
+        if (child.hasOpenChoices && !isRefused) this.openChoice(entry, child, prefix);
+      } else if (child.hasOpenChoices) {
+        this.openChoice(entry, child, prefix);
       }
     });
     for (const name of shape.requiredKeys(variant)) {
-      const keyShape = map.entries.has(name) ? undefined : shape.property(name);
-      const isMisspelt = (fault: SchemaFault): boolean =>
-        fault.kind === "unknown-key" && fault.meant.includes(prefix + name);
-      if (!keyShape || this.faults.slice(faultsBefore).some(isMisspelt)) continue;
-      this.faults.push({ kind: "missing-key", path: prefix + name, holder: holder ?? map, shape: keyShape });
+      if (!map.entries.has(name)) this.missing(name, map, shape, prefix, holder);
     }
+    this.input.demands?.forEach((reason, demanded) => {
+      const name = demanded.startsWith(prefix) ? demanded.slice(prefix.length).split(".")[0] : undefined;
+      if (name && !map.entries.has(name)) this.missing(name, map, shape, prefix, holder, reason);
+    });
+  }
+
+  private missing(name: string, map: MapNode, shape: Shape, prefix: string, holder?: Entry, reason?: string): void {
+    const keyShape = shape.property(name);
+    // The worker that shares the map reports a key that is misspelt, or indented into one of its blocks.
+    const isAstray = (other: Entry) => nearMiss(name, [other.name]) ?? entryOf(other.value, name);
+    if (!keyShape || (shape.schema["x-worker-options"] && [...map.entries.values()].some(isAstray))) return;
+    const path = prefix + name;
+    this.faults.push({ kind: "missing-key", path, name, map, holder: holder ?? map, shape: keyShape, reason });
+  }
+
+  private lostItsKeys(entry: Entry, block: Shape, outer: Shape, prefix: string): boolean {
+    if (!block.types.includes("object")) return false;
+    const fault = findUnindented(entry, block, outer, prefix, (prefix === "" && this.input.neighbours) || []);
+    const isDeclared = (key: Entry): boolean =>
+      !outer.property(key.name) && this.input.knowledge?.hasKey(prefix + key.name) === true;
+    if (!fault || fault.children.every(isDeclared)) return false;
+    claim(fault);
+    this.faults.push(fault);
+    return true;
+  }
+
+  private openChoice(entry: Entry, shape: Shape, prefix: string): void {
+    const written = entry.value.kind === "scalar" ? entry.value.value : undefined;
+    if (typeof written !== "string" || shape.choices.includes(written)) return;
+    const meant = nearValue(written, shape);
+    const path = prefix + entry.name;
+    if (meant === undefined || this.input.knowledge?.acceptsValue(path, written)) return;
+    this.faults.push({ kind: "near-value", path, entry, written, meant });
   }
 
   private unlisted(entry: Entry, map: MapNode, shape: Shape, prefix: string): void {
     const path = prefix + entry.name;
     const isClosed = shape.schema.additionalProperties === false || shape.isWorker;
-    if (!isClosed || isHole(entry.key) || this.input.knowledge?.hasKey(path)) return;
+    if (!isClosed) {
+      const slip = shape.schema["x-worker-options"] ? undefined : slipInOpenMap(entry, map, shape, prefix);
+      if (slip && !this.input.knowledge?.hasKey(path)) this.faults.push(slip);
+      return;
+    }
+    if (isHole(entry.key) || this.input.knowledge?.hasKey(path)) return;
     // Where nothing reads unknown keys, one that only holds an anchor is a way to share a block.
     if (entry.value.anchor !== undefined && !shape.refusesUnknownKeys) return;
     const history = lookUp(shape.schema["x-former"], entry.name);
@@ -111,8 +155,8 @@ class Walk {
       this.faults.push({ kind: "removed", path, entry, history, value: undefined });
       return;
     }
-    const neighbours = (prefix === "" && this.input.neighbours) || [];
-    this.faults.push(diagnoseUnknownKey(entry, { root: this.input.shape, shape, map, prefix, neighbours }));
+    const { shape: root, neighbours, host, peers } = this.input;
+    this.faults.push(diagnoseUnknownKey(entry, { root, shape, map, prefix, neighbours, host, peers }));
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Entry, MapNode, Node, Plain } from "../yaml/tree.js";
+import type { Home } from "./homes.js";
 import type { History } from "./json-schema.js";
 import type { Shape } from "./shape.js";
 
@@ -20,7 +21,29 @@ export interface UnknownKey extends Located {
   readonly shape: Shape;
   /** The paths of the keys that were probably meant: one for a slip, maybe several for a wrong depth. */
   readonly meant: readonly string[];
-  readonly cause: "spelling" | "depth" | "unlisted";
+  /** `open` is a spelling slip in a map that takes any key. `nested` is a worker's block inside another's. */
+  readonly cause: "spelling" | "open" | "depth" | "nested" | "unlisted";
+  /** For a wrong depth: where it may belong, the keys that went astray with it, and whether the home is certain. */
+  readonly homes?: readonly Home[];
+  readonly others?: readonly Entry[];
+  readonly isSure?: boolean;
+}
+
+/** A blank block whose keys follow it at its own indent. */
+export interface Unindented extends Located {
+  readonly kind: "unindented";
+  readonly entry: Entry;
+  readonly children: readonly Entry[];
+  /** Further keys, which are valid both in the block and where they stand. */
+  readonly doubtful: readonly Entry[];
+}
+
+/** A slip for one of the listed values, where others are allowed too. */
+export interface NearValue extends Located {
+  readonly kind: "near-value";
+  readonly entry: Entry;
+  readonly written: string;
+  readonly meant: string;
 }
 
 export interface WrongVariant extends Located {
@@ -35,7 +58,11 @@ export interface MissingKey extends Located {
   readonly kind: "missing-key";
   /** The entry, list item or root that lacks it. */
   readonly holder: Entry | Node;
+  readonly map: MapNode;
+  readonly name: string;
   readonly shape: Shape;
+  /** Why this file needs a key that others may leave out. */
+  readonly reason?: string | undefined;
 }
 
 export interface InvalidValue extends Located {
@@ -67,7 +94,8 @@ export interface OutOfDate extends Located {
   readonly value: string | undefined;
 }
 
-export type SchemaFault = UnknownKey | WrongVariant | MissingKey | InvalidValue | BlankNumber | NoneAsText | OutOfDate;
+export type SchemaFault =
+  UnknownKey | Unindented | NearValue | WrongVariant | MissingKey | InvalidValue | BlankNumber | NoneAsText | OutOfDate;
 
 /** The keys that a fault is about, or that its key may have been meant for. */
 export function pathsInDoubt(fault: SchemaFault): readonly string[] {
@@ -75,7 +103,11 @@ export function pathsInDoubt(fault: SchemaFault): readonly string[] {
     case "deprecated":
       return [];
     case "unknown-key":
-      return fault.meant;
+      return fault.cause === "depth" ? [fault.path, ...fault.meant] : fault.meant;
+    case "unindented": {
+      const prefix = fault.path.slice(0, -fault.entry.name.length);
+      return [fault.path, ...[...fault.children, ...fault.doubtful].map(({ name }) => prefix + name)];
+    }
     case "removed": {
       const successor = fault.value === undefined ? fault.history["x-renamed-to"] : undefined;
       return successor ? [fault.path, successor] : [fault.path];
@@ -83,4 +115,21 @@ export function pathsInDoubt(fault: SchemaFault): readonly string[] {
     default:
       return [fault.path];
   }
+}
+
+/** Whether a setting of the worker at `path` may be among the stray keys that a format's faults tell of. */
+export function strayedFrom(path: string, faults: readonly SchemaFault[]): ((setting: string) => boolean) | undefined {
+  if (faults.length === 0) return undefined;
+  const strays = new Set(
+    faults.flatMap((fault) => {
+      if (fault.kind !== "unknown-key" || !fault.meant.some((meant) => meant.startsWith(`${path}.`))) return [];
+      // A block that slips out takes the worker's keys after it along.
+      const taken = [fault.entry, ...(fault.others ?? [])].flatMap(({ value }) =>
+        value.kind === "map" ? [...value.entries.keys()] : [],
+      );
+      return [...fault.meant, ...taken.map((name) => `${path}.${name}`)];
+    }),
+  );
+  return (setting) =>
+    setting.split(".").some((_, index, steps) => strays.has([path, ...steps.slice(0, index + 1)].join(".")));
 }

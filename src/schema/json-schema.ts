@@ -48,6 +48,7 @@ export interface JsonSchema extends History {
   readonly "x-worker-options"?: boolean;
   readonly "x-discriminator"?: string;
   readonly "x-former"?: Readonly<Record<string, History>>;
+  readonly "x-mistaken"?: Readonly<Record<string, string>>;
   readonly "x-only-for"?: readonly string[];
   readonly "x-required-for"?: readonly string[];
   readonly "x-variants"?: Readonly<Record<string, JsonSchema>>;

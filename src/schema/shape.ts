@@ -51,6 +51,9 @@ export class Shape {
   readonly isWorker: boolean;
   /** The values that the schema names, whether or not it accepts others. */
   readonly choices: readonly Plain[];
+  /** Whether it names some values, and takes others in every version. */
+  readonly hasOpenChoices: boolean;
+  private names: readonly string[] | undefined;
   private readonly hasVariants: boolean;
   private readonly fixedDefault: Plain | undefined;
   private readonly hasOlderDefaults: boolean;
@@ -78,6 +81,7 @@ export class Shape {
     this.ignoresCase = schema["x-any-case"] === true;
     this.isWorker = schema["x-engine"] !== undefined;
     this.choices = (schema.enum ?? schema.examples ?? []).filter((value) => value !== null);
+    this.hasOpenChoices = this.choices.length > 1 && !schema.enum && !schema["x-closed"];
     this.hasVariants = schema["x-variants"] !== undefined;
     this.fixedDefault = schema.default === undefined && this.types.includes("null") ? null : schema.default;
     this.hasOlderDefaults = schema["x-default-history"] !== undefined;
@@ -116,8 +120,9 @@ export class Shape {
     return this.itemShape;
   }
 
-  get keys(): string[] {
-    return Object.keys(this.schema.properties ?? {});
+  get keys(): readonly string[] {
+    this.names ??= Object.keys(this.schema.properties ?? {});
+    return this.names;
   }
 
   requiredKeys(variant: string | undefined): readonly string[] {

@@ -1,59 +1,52 @@
+import { placeIn } from "../yaml/edit/entries.js";
 import type { Entry, MapNode } from "../yaml/tree.js";
 import type { UnknownKey } from "./faults.js";
+import { aliasesOf, fittingHomes, type Home, homesBelow, homesInWorkers, stepsBetween } from "./homes.js";
+import { lookUp } from "./json-schema.js";
 import type { Shape } from "./shape.js";
 import { nearMiss } from "./spelling.js";
+import { listsValue } from "./unindented.js";
 
-const placesByRoot = new WeakMap<Shape, Map<string, string[]>>();
-
-/** Every path at which each key name occurs below a root. */
-function placesOfKeys(root: Shape): Map<string, string[]> {
-  let places = placesByRoot.get(root);
-  if (!places) {
-    places = new Map();
-    collectPlaces(root, "", places);
-    placesByRoot.set(root, places);
-  }
-  return places;
+/** What a format has around a worker's keys. */
+export interface Embedding {
+  /** Keys of the format that share the root map, for spelling hints. */
+  readonly neighbours?: readonly string[] | undefined;
+  /** The format's schema of that map, whose blocks a key may have slipped out of. */
+  readonly host?: Shape | undefined;
+  /** The keys that belong beside the worker, such as the other worker. */
+  readonly peers?: readonly string[] | undefined;
 }
 
-function collectPlaces(shape: Shape, prefix: string, places: Map<string, string[]>): void {
-  for (const name of shape.keys) {
-    const child = shape.property(name);
-    if (!child || child.schema["x-removed"]) continue;
-    places.set(name, [...(places.get(name) ?? []), prefix + name]);
-    if (!child.schema["x-engine"]) collectPlaces(child, `${prefix}${name}.`, places);
-  }
-}
-
-/** Steps up and down the tree from the map at `prefix` to the map that holds `path`. */
-function stepsBetween(prefix: string, path: string): number {
-  const [from, to] = [prefix.split(".").slice(0, -1), path.split(".").slice(0, -1)];
-  let shared = 0;
-  while (shared < from.length && from[shared] === to[shared]) shared++;
-  return from.length + to.length - 2 * shared;
-}
-
-interface Surroundings {
+interface Surroundings extends Embedding {
   readonly root: Shape;
   readonly shape: Shape;
   readonly map: MapNode;
   /** The path of the map, with its final dot. */
   readonly prefix: string;
-  /** Keys that the format allows beside those of `shape`. */
-  readonly neighbours: readonly string[];
 }
 
-/** Works out what an unlisted key was meant to be. */
-export function diagnoseUnknownKey(entry: Entry, { root, shape, map, prefix, neighbours }: Surroundings): UnknownKey {
+function homesOf(entry: Entry, { root, shape, map, prefix, host }: Surroundings): readonly Home[] {
+  if (prefix.includes("[")) return [];
+  const own = [...homesBelow(root, entry.name), ...(root.isWorker ? [] : homesInWorkers(entry, map, shape, prefix))];
+  return own.length === 0 && host ? homesBelow(host, entry.name) : own;
+}
+
+/** Works out what an unlisted key was meant to be. `settle` then picks among the homes of one at the wrong depth. */
+export function diagnoseUnknownKey(entry: Entry, surroundings: Surroundings): UnknownKey {
+  const { shape, map, prefix } = surroundings;
+  const { neighbours = [], peers = [] } = prefix === "" ? surroundings : {};
   const fault = { kind: "unknown-key", path: prefix + entry.name, entry, map, shape } as const;
-  const elsewhere = prefix.includes("[") ? [] : (placesOfKeys(root).get(entry.name) ?? []);
-  const nearest = Math.min(...elsewhere.map((path) => stepsBetween(prefix, path)));
-  const misplaced = elsewhere.filter((path) => stepsBetween(prefix, path) === nearest);
-  const spelling = slipIn(shape, entry.name, neighbours);
+  if (entry.value.kind === "map" && peers.includes(entry.name)) return { ...fault, cause: "nested", meant: [] };
+  const all = homesOf(entry, surroundings);
+  const fitting = fittingHomes(entry, all);
+  const homes = fitting.length > 0 ? fitting : all;
+  const nearest = Math.min(...homes.map((home) => stepsBetween(prefix, home.prefix)));
+  const mistaken = lookUp(shape.schema["x-mistaken"], entry.name);
+  const spelling = mistaken ?? slipIn(shape, entry.name, neighbours);
   // A key that is right as it is spelt, one level off, is likelier than a slip.
-  if (spelling && nearest > 1) return { ...fault, cause: "spelling", meant: [prefix + spelling] };
-  if (misplaced.length > 0) return { ...fault, cause: "depth", meant: misplaced };
-  return { ...fault, cause: "unlisted", meant: [] };
+  if (spelling && (mistaken || nearest > 1)) return { ...fault, cause: "spelling", meant: [prefix + spelling] };
+  if (homes.length === 0) return { ...fault, cause: "unlisted", meant: [] };
+  return { ...fault, cause: "depth", meant: homes.map((home) => home.prefix + home.name), homes };
 }
 
 const slipsByShape = new WeakMap<Shape, Map<string, string | undefined>>();
@@ -83,7 +76,31 @@ function namesOf(shape: Shape): readonly string[] {
   return names;
 }
 
-function aliasesOf(shape: Shape, key: string): string[] {
-  const { "x-aliases": aliases = [], "x-negatable": negatable } = shape.schema.properties?.[key] ?? {};
-  return negatable ? [...aliases, `no-${key}`] : [...aliases];
+/** In a map that takes any key, only a near miss of a listed key that is absent tells of a slip. */
+export function slipInOpenMap(entry: Entry, map: MapNode, shape: Shape, prefix: string): UnknownKey | undefined {
+  const { name } = entry;
+  let meant: string | undefined;
+  // Manifests are full of keys that we do not list, so most must be turned away at a glance.
+  for (const key of shape.keys) {
+    if (Math.abs(key.length - name.length) > 2 || (key[0] !== name[0] && key[0] !== name[1] && key[1] !== name[1])) {
+      continue;
+    }
+    // Vendors name their Kubernetes resources alike: nvidia.com/gpu and nvidia.com/pgpu.
+    if (!map.entries.has(key) && !key.includes("/")) meant ??= nearMiss(name, [key]);
+  }
+  if (meant === undefined) return undefined;
+  return { kind: "unknown-key", path: prefix + name, entry, map, shape, cause: "open", meant: [prefix + meant] };
+}
+
+/** A key whose value is refused here, but is a choice of the same key in the block just above: `backend: NIXL`. */
+export function slippedOutOfBlock(entry: Entry, map: MapNode, shape: Shape, prefix: string): UnknownKey | undefined {
+  const { name } = entry;
+  const place = placeIn(map, entry);
+  const above = place ? map.written[place - 1] : undefined;
+  if (above?.value.kind !== "map" || above.value.entries.has(name)) return undefined;
+  const inside = shape.property(above.name)?.property(name);
+  if (!inside || !listsValue(inside, entry)) return undefined;
+  const home = { prefix: `${prefix}${above.name}.`, name, shape: inside };
+  const meant = [home.prefix + name];
+  return { kind: "unknown-key", path: prefix + name, entry, map, shape, cause: "depth", meant, homes: [home] };
 }

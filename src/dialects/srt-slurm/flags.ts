@@ -78,7 +78,11 @@ export function flagsOf(
     const winner = reason === "name" ? servedNameOf(roles) : undefined;
     if (reason && winner !== entry) dropped.push({ entry, name, reason, winner });
     const effective = reason ? winner : entry;
-    if (effective) flags.push(flagOf(effective, resolveFlag(entry.name, shape), isPassed(effective)));
+    if (!effective) continue;
+    const flag = flagOf(effective, resolveFlag(entry.name, shape), isPassed(effective));
+    // A block named decode is the other role's, not a flag that is cut short.
+    const isRole = entry.value.kind === "map" && Object.hasOwn(roles, written);
+    flags.push(isRole ? { ...flag, name: undefined, candidates: undefined, meant: undefined } : flag);
   }
   return { flags, dropped };
 }

@@ -3,11 +3,12 @@ import { effectiveFlags } from "../../model/flags.js";
 import type { Options } from "../../model/options.js";
 import type { DroppedFlag, Recipe, RecipeRole } from "../../model/recipe.js";
 import { derived, type Known } from "../../model/setting.js";
-import type { Worker } from "../../model/worker.js";
+import { ROLES, type Worker } from "../../model/worker.js";
+import { strayedFrom } from "../../schema/faults.js";
 import { isFullVersion } from "../../version/images.js";
 import type { KnownVersion } from "../../version/release.js";
 import type { Engine } from "../../version/version.js";
-import { child, scalarAt } from "../../yaml/tree.js";
+import { child, mapAt, scalarAt } from "../../yaml/tree.js";
 import type { Surroundings } from "../dialect.js";
 import { liftWorker, versionOfImage } from "../lift-worker.js";
 import { ADDED_FLAGS, flagsOf } from "./flags.js";
@@ -15,6 +16,11 @@ import { gpusOf, gpusPerNodeOf } from "./roles.js";
 
 /** What `observability.enabled` turns on in TensorRT-LLM. */
 const OBSERVED_KEYS = ["enable_iter_perf_stats", "return_perf_metrics"];
+
+/** `role-config` tells a block that is surely absent by these. All else about its worker would repeat that finding. */
+const SIZE = /parallel[-_]size$|dp-attention$/;
+
+const STRAY_KINDS = ["unknown-key", "wrong-variant"];
 
 function pinnedVersion({ map }: Options, engine: Engine, surroundings: Surroundings): KnownVersion | undefined {
   const stated = scalarAt(map, "identity", "frameworks", engine === "trtllm" ? "tensorrt_llm" : engine)?.text;
@@ -29,12 +35,14 @@ function ownImageOf({ configKey }: RecipeRole, launch: Options): Known<string> |
   return configKey.startsWith("roles.") ? launch.text(configKey.replace(/args$/, "container")) : undefined;
 }
 
-/** Whether a role's settings may be there after all: under a wrong key, or as a template hole. */
-function isConfigInDoubt({ configKey }: RecipeRole, launch: Options): boolean {
-  const isAstray = launch.faults.some(
-    ({ kind, path }) =>
-      (kind === "unknown-key" || kind === "wrong-variant") && /^(backend\.|roles\.|[^.]*$)/.test(path),
-  );
+/** Whether a role's settings may be there after all: under a wrong key, in another role's, or as a template hole. */
+function isConfigInDoubt({ role, configKey }: RecipeRole, roles: Recipe["roles"], launch: Options): boolean {
+  if (ROLES.some((other) => mapAt(roles[other].config?.value, role))) return true;
+  const isAstray = launch.faults.some((fault) => {
+    // A block that is indented into an environment is refused as a variable.
+    const isStray = fault.kind === "invalid-value" ? fault.node.kind === "map" : STRAY_KINDS.includes(fault.kind);
+    return isStray && /^(backend\.|roles\.|[^.]*$)/.test(fault.path);
+  });
   return isAstray || launch.get(configKey).origin === "unknown";
 }
 
@@ -58,13 +66,16 @@ export function workerOf(
   const gpus = workers?.value === null || workers?.value === 0 ? undefined : gpusOf(roles, role.role, perNode);
   const ownImage = ownImageOf(role, launch);
   const added = addedBy(engine, launch);
-  const isUnread = !map && isConfigInDoubt(role, launch);
+  const isUnread = !map && isConfigInDoubt(role, roles, launch);
+  const isAstray = strayedFrom(role.configKey, launch.faults);
   const parts = {
     engine,
     role: role.role,
     at: config?.key ?? workers?.entry?.key ?? launch.at,
     root: map && engine !== "trtllm" ? effectiveFlags(map, flags) : map,
-    maybeSupplied: (path: string) => isUnread || added.includes(path),
+    maybeSupplied: (path: string) =>
+      isUnread || added.includes(path) || (!map && !SIZE.test(path)) || isAstray?.(path) === true,
+    peers: ROLES,
     flags,
     image: ownImage ?? launch.text("model.container"),
     pinned: ownImage ? undefined : pinnedVersion(launch, engine, surroundings),

@@ -30,7 +30,8 @@ function ownerOf({ role }: Worker): string {
 function layoutFault(worker: Worker, layout: string, size: number): Contradiction | undefined {
   const sizes = parallelismOf(worker);
   const owner = ownerOf(worker);
-  if (!sizes) return undefined;
+  // A role without settings has a finding of its own.
+  if (!sizes || !worker.options.map) return undefined;
   if (layout === "pp") return differs(sizes.pipeline, size, owner);
   if (worker.engine !== "trtllm") {
     // Elsewhere, people count GPUs in these tokens, however they are split.

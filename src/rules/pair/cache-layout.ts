@@ -1,6 +1,7 @@
 import { profileOf } from "../../model/engines/profile.js";
 import type { Engine } from "../../version/version.js";
 import { showSetting } from "../wording.js";
+import { hasRefusedDtype } from "../worker/kv-cache-value.js";
 import { contextSizeOf, eitherDivides, handshakeOf, sharedRuntime, usesNixl } from "./exchange.js";
 import {
   bothWritten,
@@ -34,7 +35,8 @@ function kvDtype(synonyms: RegExp | undefined, isChecked?: (difference: Differen
   return {
     key: (worker) => settingOf(worker, profileOf(worker).keys.kvDtype),
     judge(difference) {
-      const { prefill, decode } = difference;
+      const { prefill, decode, pair } = difference;
+      if (hasRefusedDtype(pair.prefill) || hasRefusedDtype(pair.decode)) return undefined;
       if (synonyms?.test(String(prefill.value)) && synonyms.test(String(decode.value))) {
         return doubtful(
           "These may be one type, but the workers can compare the names, and then the first request fails.",

@@ -29,6 +29,7 @@ export const kvCacheMismatch: Rule = {
     - the setting is an indexer's, SGLang's or vLLM's Mamba type, or vLLM's hybrid cache manager.
 
     An SGLang or vLLM block size on one side only is no finding, since the attention backend may choose it.
+    A type that \`kv-cache-value\` refuses is left to that rule.
     There is no fix: only you know which side is right.`,
   evidence: [
     "TensorRT-LLM `batch_manager/cacheFormatter.cpp`, `mlaCacheFormatter.cpp` and `rnnCacheFormatter.cpp`, `inquireSupport` (1.0 to 1.4)",

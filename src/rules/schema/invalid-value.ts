@@ -1,7 +1,7 @@
 import { valuePlace } from "../../model/place.js";
 import { isSecretName } from "../../model/secrets.js";
 import { isBlank } from "../../schema/convert.js";
-import type { InvalidValue } from "../../schema/faults.js";
+import type { InvalidValue, NearValue } from "../../schema/faults.js";
 import { closest } from "../../schema/spelling.js";
 import { quoteValue, setValue } from "../../yaml/edit.js";
 import type { ScalarNode } from "../../yaml/tree.js";
@@ -86,6 +86,16 @@ function reportOf(fault: InvalidValue, context: FaultContext): Report {
   };
 }
 
+function nearMissOf({ entry, path, written, meant }: NearValue): Report {
+  return {
+    at: entry.value,
+    severity: "warning",
+    message: `${path} is ${show(written)}, which is not a known value; did you mean ${meant}?`,
+    help: `Write ${meant}. ${forkAdvice(path)}`,
+    fix: { description: `Write ${meant}`, safe: false, edits: setValue(entry, meant) },
+  };
+}
+
 export const invalidValue: Rule = {
   id: "invalid-value",
   severity: "error",
@@ -96,8 +106,10 @@ export const invalidValue: Rule = {
     \`off\` is a boolean and \`4:00:00\` is a number. Choices are case-sensitive, except where upstream ignores case.
     A template hole such as \`\${TP}\`, \`{tp}\` or \`<partition>\` is unknown, not wrong.
 
-    It is a warning where a script reads the value without checking it. The fix that adds quotes is safe. One that
-    writes another value needs \`--unsafe-fixes\`.`,
+    It is a warning where a script reads the value without checking it. Where upstream keeps adding choices, such as
+    SGLang's backends, only a plain typo of a known one is reported, as a warning.
+
+    The fix that adds quotes is safe. One that writes another value needs \`--unsafe-fixes\`.`,
   evidence: [
     "TensorRT-LLM `llmapi/llm_args.py`, `TorchLlmArgs` (1.0 to 1.4), read by pydantic 2 in lax mode",
     "srt-slurm `core/schema.py` (v1.0.68), read by marshmallow 3",
@@ -113,5 +125,5 @@ export const invalidValue: Rule = {
         backend: DEFAULT`,
   },
   fixable: true,
-  ...onFaults({ "invalid-value": reportOf }),
+  ...onFaults({ "invalid-value": reportOf, "near-value": nearMissOf }),
 };

@@ -1,3 +1,4 @@
+import { homeEntry } from "../../yaml/edit/entries.js";
 import type { Rule } from "../rule.js";
 import { onFaults } from "./every-fault.js";
 
@@ -6,8 +7,11 @@ export const missingKey: Rule = {
   severity: "error",
   summary: "A required key is missing",
   explanation: `
-    Some keys have no default, so the loader stops without them. If the key is there but misspelt,
-    \`unknown-key\` reports that instead.`,
+    Some keys have no default, so the loader stops without them. If the key is there but misspelt or misplaced,
+    \`unknown-key\` reports that instead.
+
+    A perf-sanity file needs \`worker_config.ctx\` and \`gen\` for each side that has servers. Under
+    \`gen_only_no_context\` it needs no \`ctx\`.`,
   evidence: [
     "TensorRT-LLM `llmapi/llm_args.py`, `SpeculativeConfig` (1.0 to 1.4)",
     "srt-slurm `core/schema.py` (v1.0.68)",
@@ -24,9 +28,10 @@ export const missingKey: Rule = {
         max_draft_len: 1`,
   },
   ...onFaults({
-    "missing-key": ({ path, holder, shape }) => ({
-      at: holder,
-      message: `the required key ${path} is missing`,
+    "missing-key": ({ path, holder, map, shape, reason }) => ({
+      // An aliased block lacks the key where it is written.
+      at: ("alias" in holder && holder.alias && homeEntry(map)) || holder,
+      message: reason ? `${path} is missing, although ${reason}` : `the required key ${path} is missing`,
       help: `The job does not start without it. ${shape.schema.description?.replace(/\.?$/, ".") ?? "Add it."}`,
     }),
   }),

@@ -2,10 +2,11 @@ import { resolveFlag } from "../../model/flags.js";
 import type { UnknownKey, WrongVariant } from "../../schema/faults.js";
 import { workerShape } from "../../schema/shape.js";
 import { ENGINE_TITLES, ENGINES } from "../../version/version.js";
-import { moveEntry, renameKey } from "../../yaml/edit.js";
+import { renameKey } from "../../yaml/edit.js";
 import type { Report, Rule } from "../rule.js";
 import { listOf, show } from "../wording.js";
 import { type FaultContext, lastStep, onFaults, readerOf } from "./every-fault.js";
+import { misplaced, nested } from "./wrong-depth.js";
 
 const DECLARE_IT = "list it under known-keys in .disagg-lint.yaml";
 
@@ -13,8 +14,15 @@ function isRefused({ shape }: UnknownKey): boolean {
   return shape.refusesUnknownKeys || shape.loader === "argparse";
 }
 
+/** Dynamo's worker takes its own flags before the engine sees the rest. */
+function refuserOf({ shape, entry }: UnknownKey, context: FaultContext): string {
+  return shape.loader === "argparse" && /^dyn[-_]/.test(entry.name) ? "Dynamo" : readerOf(context);
+}
+
 function consequenceOf(fault: UnknownKey, context: FaultContext): string {
-  return isRefused(fault) ? `${readerOf(context)} refuses it at start-up.` : "Nothing reads it, so its value is lost.";
+  return isRefused(fault)
+    ? `${refuserOf(fault, context)} refuses it at start-up.`
+    : "Nothing reads it, so its value is lost.";
 }
 
 function nounOf({ shape }: UnknownKey): string {
@@ -32,20 +40,9 @@ function misspelt(fault: UnknownKey, name: string, context: FaultContext): Repor
   };
 }
 
-function misplaced(fault: UnknownKey, context: FaultContext): Report {
-  const { entry, path, meant } = fault;
-  const { options } = context;
-  const homes = meant.map((home) =>
-    home.includes(".") ? `under ${home.slice(0, home.lastIndexOf("."))}` : "at the top level",
-  );
-  const [home = ""] = meant;
-  const root = meant.length === 1 && !options.entry(home) ? options.map : undefined;
-  return {
-    at: entry.key,
-    message: `${show(path)} is at the wrong depth: ${entry.name} belongs ${listOf(homes, "or")}`,
-    help: `${consequenceOf(fault, context)} Move it, or check its indent.`,
-    fix: { description: `Move it ${homes[0]}`, safe: false, edits: root && moveEntry(entry, root, home.split(".")) },
-  };
+function misspeltInOpenMap(fault: UnknownKey, name: string, context: FaultContext): Report {
+  const help = `This map takes other keys too, but ${name} is not set. Write ${name}, or ${DECLARE_IT}.`;
+  return { ...misspelt(fault, name, context), severity: "warning", help };
 }
 
 /** The engine that has a flag or key of exactly this name, if the worker's own does not. */
@@ -70,7 +67,7 @@ function unlisted(fault: UnknownKey, context: FaultContext): Report {
   const isCovered = release?.known && context.options.shape.schema["x-covers"]?.includes(release.known.version);
   const owner = otherEngineOf(fault, context);
   const ofOwner = owner && context.worker && `: it belongs to ${owner}, not ${ENGINE_TITLES[context.worker.engine]}`;
-  const doubt = `Unless it is newer than this linter or comes from a fork, ${readerOf(context).replace(/^The/, "the")} refuses it at start-up.`;
+  const doubt = `Unless it is newer than this linter or comes from a fork, ${refuserOf(fault, context).replace(/^The/, "the")} refuses it at start-up.`;
   const severity = isCovered && isRefused(fault) ? "error" : shape.loader === "argparse" && !owner ? "info" : "warning";
   return {
     at: entry.key,
@@ -103,7 +100,11 @@ export const unknownKey: Rule = {
     is info, or a warning if it is another engine's. The settings \`known-keys\` and \`trtllm-schema\` teach the linter
     new keys.
 
-    The fix renames or moves the key. It needs \`--unsafe-fixes\`.`,
+    A name that people often write for a key, such as \`tp_size\`, counts as a near miss. In a map that takes any key,
+    such as a router or a Kubernetes object, a near miss is a warning. Keys that went astray together are one finding.
+    A worker whose \`backend\` is \`_autodeploy\` has keys of its own, and is not judged.
+
+    The fix renames the key, or moves it if one home is clearly the likeliest and takes its value. It needs \`--unsafe-fixes\`.`,
   evidence: [
     "TensorRT-LLM `llmapi/llm_args.py`, `StrictBaseModel` (1.0.0 on)",
     "srt-slurm `core/schema.py` (v1.0.68)",
@@ -122,8 +123,18 @@ export const unknownKey: Rule = {
   fixable: true,
   ...onFaults({
     "unknown-key"(fault, context) {
-      if (fault.cause === "spelling") return misspelt(fault, lastStep(fault.meant[0] ?? ""), context);
-      return fault.cause === "depth" ? misplaced(fault, context) : unlisted(fault, context);
+      switch (fault.cause) {
+        case "spelling":
+          return misspelt(fault, lastStep(fault.meant[0] ?? ""), context);
+        case "open":
+          return misspeltInOpenMap(fault, lastStep(fault.meant[0] ?? ""), context);
+        case "depth":
+          return misplaced(fault, context.options, consequenceOf(fault, context));
+        case "nested":
+          return nested(fault, consequenceOf(fault, context));
+        case "unlisted":
+          return unlisted(fault, context);
+      }
     },
     "wrong-variant": ofAnotherVariant,
   }),

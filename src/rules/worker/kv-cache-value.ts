@@ -37,6 +37,12 @@ function dtypeFault({ options, release }: Worker): Report | undefined {
   };
 }
 
+/** Such a type is the fault to mend, whatever the worker's peer has. */
+export function hasRefusedDtype(worker: Worker): boolean {
+  const fault = worker.engine === "trtllm" ? dtypeFault(worker) : undefined;
+  return fault !== undefined && fault.severity === undefined;
+}
+
 function blockFault(options: Options): Report | undefined {
   const size = options.number("kv_cache_config.tokens_per_block");
   if (!size || Number.isInteger(Math.log2(size.value))) return undefined;

@@ -1,7 +1,9 @@
+import type { Deployment } from "../../model/deployment.js";
 import { moeFactors, moeSize } from "../../model/engines/trtllm.js";
 import type { Options } from "../../model/options.js";
 import { firstWritten, implied, type Known } from "../../model/setting.js";
 import type { Worker } from "../../model/worker.js";
+import { rankFaultOf } from "../resources/faults.js";
 import type { Report, Rule } from "../rule.js";
 import { countOf } from "../wording.js";
 import { alsoAt, named, namedProduct, productOf } from "./findings.js";
@@ -114,6 +116,12 @@ function faultsOf(worker: Worker): (Report | undefined)[] {
   return isChecked ? [notDividing(context, [tensor])] : [];
 }
 
+/** Whether the tensor size is simply left out, which `gpu-count-mismatch` reports with the size that is needed. */
+function lacksTensorSize(worker: Worker, deployment: Deployment): boolean {
+  const fault = rankFaultOf(worker, deployment);
+  return fault !== undefined && fault.kind !== "idle" && fault.sizes.tensor.origin === "default";
+}
+
 export const parallelSizes: Rule = {
   id: "parallel-sizes",
   severity: "error",
@@ -129,7 +137,8 @@ export const parallelSizes: Rule = {
       tensor size is a warning, since only some layouts assert it.
     - vLLM: \`decode-context-parallel-size\` divides the tensor size, unless prefill context parallelism is on.
 
-    In a stand-alone worker file, a size that is left out may come from a flag, and is not judged.`,
+    In a stand-alone worker file, a size that is left out may come from a flag, and is not judged. Where a tensor
+    size is left out and \`gpu-count-mismatch\` reports that, this rule is silent.`,
   evidence: [
     "TensorRT-LLM `mapping.py`, `MappingBase.__init__` and `pp_layers` (1.0 to 1.4)",
     "SGLang `server_args.py`, `check_server_args`, `_handle_data_parallelism` and `_handle_context_parallelism` (0.5)",
@@ -144,7 +153,7 @@ export const parallelSizes: Rule = {
       moe_expert_parallel_size: 8`,
   },
 
-  worker(worker, { report }) {
-    for (const fault of faultsOf(worker)) if (fault) report(fault);
+  worker(worker, { deployment, report }) {
+    for (const fault of faultsOf(worker)) if (fault && !lacksTensorSize(worker, deployment)) report(fault);
   },
 };

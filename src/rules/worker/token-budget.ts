@@ -34,12 +34,12 @@ function trtllmFault(worker: Worker, deployment: Deployment): Report | undefined
   const { options, role } = worker;
   const batch = options.number("max_batch_size");
   const budget = options.number("max_num_tokens");
-  if (!batch || !budget) return undefined;
-  const empty = [batch, budget].find(({ value }) => value < 1);
+  const empty = batch && batch.value < 1 ? batch : budget && budget.value < 1 ? budget : undefined;
   if (empty) {
     const help = "It does not mean unlimited. Write a positive number, or remove the key to get the default.";
     return { at: empty.at, severity: "warning", message: `${named(empty)} leaves no room for a request`, help };
   }
+  if (!batch || !budget) return undefined;
   const drafts = draftsAtFullBatch(worker);
   const perRequest = 1 + (drafts?.value ?? 0);
   const needed = batch.value * perRequest;

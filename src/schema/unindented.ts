@@ -1,0 +1,84 @@
+import type { Entry, ScalarNode } from "../yaml/tree.js";
+import { convertNode, isHole } from "./convert.js";
+import type { Unindented } from "./faults.js";
+import { lookUp } from "./json-schema.js";
+import { type Shape, workerShape } from "./shape.js";
+import { nearMiss } from "./spelling.js";
+
+/** One map may be read through several schemas, and by the YAML rules. Only one of them sees the blank key. */
+const unindentedKeys = new WeakSet<ScalarNode>();
+
+/** Whether the entry belongs under a blank key above it, which has the finding. The file must have been lifted. */
+export function isUnindented({ key }: Entry): boolean {
+  return unindentedKeys.has(key);
+}
+
+/** Marks the keys that a reported fault accounts for. */
+export function claim({ children, doubtful }: Unindented): void {
+  for (const { key } of [...children, ...doubtful]) unindentedKeys.add(key);
+}
+
+export function accepts(shape: Shape, { value }: Entry): boolean {
+  return isHole(value) || convertNode(value, shape) !== undefined;
+}
+
+export function listsValue(shape: Shape, { value }: Entry): boolean {
+  return value.kind === "scalar" && shape.choices.includes(value.value);
+}
+
+function listedIn(map: Shape, name: string): Shape | undefined {
+  return map.property(name) ?? (map.schema["x-worker-options"] ? workerShape("trtllm").property(name) : undefined);
+}
+
+/** Whether an entry can only be the block's, may be either map's, or cannot be the block's. */
+function claimOn(entry: Entry, block: Shape, outer: Shape, isRepeated: boolean): "sure" | "maybe" | undefined {
+  const here = listedIn(outer, entry.name) ?? outer.child(entry.name);
+  const inside = listedIn(block, entry.name);
+  if (!inside) {
+    // Flags and variables have names that no schema lists.
+    const values = block.child(entry.name);
+    const takesAny = values ? accepts(values, entry) : block.isWorker || block.keys.length === 0;
+    const isRefusedHere = outer.schema.additionalProperties === false || outer.isWorker;
+    const isOuter = here ?? lookUp(outer.schema["x-former"], entry.name) ?? nearMiss(entry.name, outer.keys);
+    return takesAny && isRefusedHere && !isOuter ? "sure" : undefined;
+  }
+  if (!accepts(inside, entry)) return undefined;
+  if (!here || isRepeated || !accepts(here, entry)) return "sure";
+  return listsValue(inside, entry) && here.choices.length > 0 && !listsValue(here, entry) ? "sure" : "maybe";
+}
+
+/**
+ * The keys after a blank block that lost their indent. At least one must be wrong where it stands.
+ * `neighbours` are right there, though `outer` does not list them.
+ */
+export function findUnindented(
+  blank: Entry,
+  block: Shape,
+  outer: Shape,
+  prefix: string,
+  neighbours: readonly string[],
+): Unindented | undefined {
+  const map = blank.key.parent;
+  if (map?.kind !== "map" || outer.keys.length === 0) return undefined;
+  const { written } = map;
+  const counts = new Map<string, number>();
+  for (const { name } of written) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const run = new Map<string, Entry>();
+  let sure = 0;
+  for (const entry of written.slice(written.findIndex(({ key }) => key === blank.key) + 1)) {
+    const isTaken = run.has(entry.name) || neighbours.includes(entry.name);
+    const verdict = isTaken ? undefined : claimOn(entry, block, outer, counts.get(entry.name) !== 1);
+    if (!verdict) break;
+    run.set(entry.name, entry);
+    if (verdict === "sure") sure = run.size;
+  }
+  if (sure === 0) return undefined;
+  const entries = [...run.values()];
+  return {
+    kind: "unindented",
+    path: prefix + blank.name,
+    entry: blank,
+    children: entries.slice(0, sure),
+    doubtful: entries.slice(sure),
+  };
+}
