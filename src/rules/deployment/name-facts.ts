@@ -1,11 +1,11 @@
 import type { Deployment, Label } from "../../model/deployment.js";
 import { parallelismOf, profileOf } from "../../model/engines/profile.js";
 import { transceiverOf } from "../../model/engines/transceiver.js";
+import type { Claim } from "../../model/name-claims.js";
 import type { Place } from "../../model/place.js";
 import type { Known } from "../../model/setting.js";
 import type { Worker } from "../../model/worker.js";
 import { countOf, showSetting } from "../wording.js";
-import type { Claim } from "./name-claims.js";
 
 /** What the content says instead of the name. */
 export interface Contradiction {

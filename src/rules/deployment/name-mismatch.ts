@@ -1,10 +1,10 @@
 import { dirname } from "node:path";
 import { remembered } from "../../common/memo.js";
 import type { Label } from "../../model/deployment.js";
+import { type Claim, claimsOf, lengthsClaimOf } from "../../model/name-claims.js";
 import { type Place, spanOf } from "../../model/place.js";
 import { perfExample } from "../examples.js";
 import type { Rule } from "../rule.js";
-import { type Claim, claimsOf, lengthsClaimOf } from "./name-claims.js";
 import { contradictionsOf } from "./name-facts.js";
 
 /** Recipes are filed as `8k1k/mtp/NAME.yaml`. */

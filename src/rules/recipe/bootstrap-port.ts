@@ -1,6 +1,6 @@
 import { removeEntry } from "../../yaml/edit.js";
+import { exampleRecipe } from "../examples.js";
 import type { Rule } from "../rule.js";
-import { exampleRecipe } from "./example.js";
 
 const FLAG = "disaggregation-bootstrap-port";
 /** srt-slurm gives it to the first prefill worker of each node, and counts up from there. */

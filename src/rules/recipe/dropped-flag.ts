@@ -1,9 +1,9 @@
 import type { DroppedFlag } from "../../model/recipe.js";
 import { isHole } from "../../schema/convert.js";
 import { toPlain } from "../../yaml/tree.js";
+import { exampleRecipe } from "../examples.js";
 import type { Report, Rule } from "../rule.js";
 import { show } from "../wording.js";
-import { exampleRecipe } from "./example.js";
 
 const REASONS: Readonly<Record<Exclude<DroppedFlag["reason"], "name">, string>> = {
   model: "The worker loads model.path.",

@@ -1,7 +1,7 @@
 import type { Options } from "../../model/options.js";
+import { exampleRecipe } from "../examples.js";
 import type { Rule } from "../rule.js";
 import { listOf, show } from "../wording.js";
-import { exampleRecipe } from "./example.js";
 
 const LENGTHS = ["isl", "osl"];
 

@@ -1,8 +1,8 @@
+import { exampleRecipe } from "../examples.js";
+import { placesOf } from "../places.js";
 import type { Rule } from "../rule.js";
 import { LAYOUT_CHECKS } from "./conflicts.js";
-import { exampleRecipe } from "./example.js";
 import { MEASUREMENT_CHECKS } from "./measurement-conflicts.js";
-import { placesOf } from "./places.js";
 
 export const recipeConflict: Rule = {
   id: "recipe-conflict",

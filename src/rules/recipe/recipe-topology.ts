@@ -1,9 +1,9 @@
 import type { Count, Recipe } from "../../model/recipe.js";
 import type { Known } from "../../model/setting.js";
+import { exampleRecipe } from "../examples.js";
+import { placesOf } from "../places.js";
 import type { Report, Rule } from "../rule.js";
 import { listOf } from "../wording.js";
-import { exampleRecipe } from "./example.js";
-import { placesOf } from "./places.js";
 
 const REFUSED = "srtctl apply refuses the job, although dry-run accepts it.";
 

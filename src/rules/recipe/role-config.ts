@@ -2,9 +2,9 @@ import { parallelismOf } from "../../model/engines/profile.js";
 import type { Worker } from "../../model/worker.js";
 import { ENGINE_TITLES } from "../../version/version.js";
 import { pathOf } from "../../yaml/tree.js";
+import { exampleRecipe } from "../examples.js";
 import type { Report, Rule } from "../rule.js";
 import { countOf } from "../wording.js";
-import { exampleRecipe } from "./example.js";
 
 function unconfigured({ engine, name, gpus, instances, at }: Worker, configKey: string): Report {
   const isRefused = engine === "trtllm" && gpus !== undefined && gpus.value > 1;

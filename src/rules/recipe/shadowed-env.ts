@@ -1,8 +1,8 @@
 import { environmentFromMap } from "../../model/environment.js";
 import { isSecretName, maskSecretsIn } from "../../model/secrets.js";
+import { exampleRecipe } from "../examples.js";
 import type { Rule } from "../rule.js";
 import { show } from "../wording.js";
-import { exampleRecipe } from "./example.js";
 
 export const shadowedEnv: Rule = {
   id: "shadowed-env",

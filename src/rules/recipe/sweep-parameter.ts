@@ -1,8 +1,8 @@
 import type { SweepFault } from "../../model/recipe.js";
 import { setValue } from "../../yaml/edit.js";
+import { exampleRecipe } from "../examples.js";
 import type { Report, Rule } from "../rule.js";
 import { show } from "../wording.js";
-import { exampleRecipe } from "./example.js";
 
 function reportOf(fault: SweepFault): Report {
   switch (fault.kind) {

@@ -1,4 +1,4 @@
-import { exampleRecipe } from "../recipe/example.js";
+import { exampleRecipe } from "../examples.js";
 import type { Rule } from "../rule.js";
 import { placementFaultsOf, rankFaultOf } from "./faults.js";
 import { describeRanks } from "./wording.js";

@@ -1,5 +1,5 @@
-import { exampleRecipe } from "../recipe/example.js";
-import { placesOf } from "../recipe/places.js";
+import { exampleRecipe } from "../examples.js";
+import { placesOf } from "../places.js";
 import type { Rule } from "../rule.js";
 import { countOf } from "../wording.js";
 import { hasWrongGpuCount, placementFaultsOf } from "./faults.js";

@@ -2,7 +2,7 @@ import type { Deployment } from "../../model/deployment.js";
 import { parallelismOf } from "../../model/engines/profile.js";
 import type { Demand } from "../../model/recipe.js";
 import type { Worker } from "../../model/worker.js";
-import { placesOf } from "../recipe/places.js";
+import { placesOf } from "../places.js";
 import type { Report } from "../rule.js";
 import { countOf, showSetting } from "../wording.js";
 import { fittingNodeSizeOf, type RankFault } from "./faults.js";

@@ -1,7 +1,7 @@
 import { parallelismOf } from "../../model/engines/profile.js";
 import type { Place } from "../../model/place.js";
-import { exampleRecipe } from "../recipe/example.js";
-import { placesOf } from "../recipe/places.js";
+import { exampleRecipe } from "../examples.js";
+import { placesOf } from "../places.js";
 import type { Report, Rule } from "../rule.js";
 import { countOf, showSetting } from "../wording.js";
 import { type PlacementFault, placementFaultsOf } from "./faults.js";

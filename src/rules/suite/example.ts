@@ -2,6 +2,7 @@ import { perfExample } from "../examples.js";
 import type { ExampleFiles } from "../rule.js";
 
 export const DEMO_ID = "perf/test_perf_sanity.py::test_e2e[disagg-gen_only-demo]";
+export const DEMO_WAIVER = `${DEMO_ID} SKIP (https://nvbugs/1234567)`;
 export const DEMO_HEAD = "metadata: { model_name: demo }";
 export const CONFIGS = "tests/scripts/perf-sanity";
 export const WAIVES = "tests/integration/test_lists/waives.txt";

@@ -1,9 +1,11 @@
+import { cached } from "../../common/memo.js";
 import type { Deployment } from "../../model/deployment.js";
 import { isDisaggregatedMode } from "../../model/suite/demand.js";
 import { familiesSelecting, type Listing, listingsOf } from "../../model/suite/listings.js";
 import { configOf, type ResolvedTest, resolvePerfId } from "../../model/suite/resolve.js";
 import { usesLauncher } from "../../model/suite/stage.js";
 import type { StageFamily, Suite } from "../../model/suite/suite.js";
+import type { Worker } from "../../model/worker.js";
 import type { Report } from "../rule.js";
 
 /** One deployment as one line of a list runs it. */
@@ -33,20 +35,28 @@ export function isLaunched({ families, test, listing }: ListedRun): boolean {
   return isDisaggregatedMode(test.mode) || listing.list.name.includes("_multi_nodes_");
 }
 
+/** The decode worker, if the run is a `gen_only` test. */
+export function genOnlyDecodeOf({ test, deployment }: ListedRun): Worker | undefined {
+  return test.mode === "gen_only" ? deployment.workers.find(({ role }) => role === "decode") : undefined;
+}
+
+interface SharedFinding {
+  readonly found: Report;
+  readonly lines: Set<Listing>;
+}
+
 /** Reports what `check` finds in each run. Runs that share a fault share its finding, which shows all their lines. */
 export function reportRuns(
   suite: Suite,
   report: (found: Report) => void,
   check: (run: ListedRun) => readonly (Report | undefined)[],
 ): void {
-  const byPlace = new Map<Report["at"], Map<string, { found: Report; lines: Set<Listing> }>>();
+  const byPlace = new Map<Report["at"], Map<string, SharedFinding>>();
   for (const run of listedRunsOf(suite)) {
     for (const found of check(run)) {
       if (!found) continue;
-      const byMessage = byPlace.get(found.at) ?? new Map();
-      const shared = byMessage.get(found.message) ?? { found, lines: new Set() };
-      shared.lines.add(run.listing);
-      byPlace.set(found.at, byMessage.set(found.message, shared));
+      const byMessage = cached(byPlace, found.at, () => new Map<string, SharedFinding>());
+      cached(byMessage, found.message, () => ({ found, lines: new Set<Listing>() })).lines.add(run.listing);
     }
   }
   for (const { found, lines } of [...byPlace.values()].flatMap((byMessage) => [...byMessage.values()])) {

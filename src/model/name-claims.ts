@@ -1,5 +1,5 @@
-import { remembered } from "../../common/memo.js";
-import type { Role } from "../../model/worker.js";
+import { remembered } from "../common/memo.js";
+import type { Role } from "./worker.js";
 
 /** What one token of a name says. `role` is undefined where the name does not tell whose it is. */
 export type Claim = { readonly token: string } & (

@@ -1,52 +1,10 @@
-import { basename } from "node:path";
 import { variableIn } from "../../model/environment.js";
 import { child, itemsAt, scalarAt } from "../../yaml/tree.js";
-import { lengthsClaimOf } from "../deployment/name-claims.js";
 import { perfExample } from "../examples.js";
 import type { Rule } from "../rule.js";
-import { consumerOf, entryFor, isPerfConfig } from "./consumer.js";
+import { consumerOf, entryFor } from "./consumer.js";
+import { HARNESS_FILE } from "./evidence.js";
 import { CONFIGS, DEMO_HEAD } from "./example.js";
-
-const HARNESS = "TensorRT-LLM `tests/integration/defs/perf/test_perf_sanity.py`";
-/** Names round: 8k1k also stands for 7386 and 922 tokens. */
-const TOLERANCE = 0.15;
-
-export const datasetMismatch: Rule = {
-  id: "dataset-mismatch",
-  severity: "warning",
-  summary: "A dataset's name gives other lengths than the config",
-  explanation: `
-    When the perf harness finds the dataset, it does not pass the config's lengths to the client: the dataset
-    decides. Results are still filed under the config's lengths. The rule compares them with a word such as
-    \`8k1k\` in the dataset's file name, and allows ${TOLERANCE * 100}% for rounding.`,
-  evidence: [`${HARNESS}, \`_to_default_benchmark_cmd\``],
-  get example() {
-    const withDataset = (shape: string) =>
-      perfExample(`benchmark: { input_length: 1024, output_length: 1024, dataset_file: demo-${shape}.json }`);
-    return { bad: withDataset("8k1k"), good: withDataset("1k1k") };
-  },
-
-  deployment(deployment, { report }) {
-    if (!isPerfConfig(deployment) || deployment.launch?.flag("benchmark.use_nv_sa_benchmark")?.value) return;
-    for (const { dataset, inputLength, outputLength } of deployment.workloads) {
-      if (!dataset || !inputLength?.entry || !outputLength?.entry) continue;
-      const claim = basename(dataset.value).toLowerCase().split(/[-_.]/).map(lengthsClaimOf).find(Boolean);
-      if (claim?.kind !== "lengths") continue;
-      const isNear = (named: number, length: number): boolean => Math.abs(named - length) <= named * TOLERANCE;
-      const differs = [
-        ...(isNear(claim.input, inputLength.value) ? [] : [inputLength]),
-        ...(isNear(claim.output, outputLength.value) ? [] : [outputLength]),
-      ];
-      if (differs.length === 0) continue;
-      report({
-        at: dataset.at,
-        message: `the dataset is named ${claim.token}, but the config's lengths are ${inputLength.value} and ${outputLength.value}`,
-        help: "The dataset sets the lengths, and the result is filed under the config's. Use the dataset for this shape.",
-        related: differs.map(({ at, name }) => ({ at, message: name })),
-      });
-    }
-  },
-};
 
 const FORCE = "TLLM_SPEC_DECODE_FORCE_NUM_ACCEPTED_TOKENS";
 
@@ -59,7 +17,7 @@ export const unforcedAcceptance: Rule = {
     \`${FORCE}\` fixes the number, so that a change in the result is a change in speed. Leaving it out
     is info. With the \`agentx\` client it is an error: that client reports no acceptance, and the harness fails a
     test that has neither. Only CI's configs are checked.`,
-  evidence: [`${HARNESS}, \`check_test_failure\``],
+  evidence: [`${HARNESS_FILE}, \`check_test_failure\``],
   get example() {
     const draft = "speculative_config: { decoding_type: MTP, max_draft_len: 1 }";
     const withHead = (head: string) => ({

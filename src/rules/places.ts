@@ -1,6 +1,6 @@
-import { type Place, pathOfPlace } from "../../model/place.js";
-import type { Known, Setting } from "../../model/setting.js";
-import type { Report } from "../rule.js";
+import { type Place, pathOfPlace } from "../model/place.js";
+import type { Known, Setting } from "../model/setting.js";
+import type { Report } from "./rule.js";
 
 const OF_ONE_JOB = /^((zip_)?override_|(base\.)?sweep\.)/;
 

@@ -1,65 +1,11 @@
 import { profileOf } from "../../model/engines/profile.js";
-import { variableIn } from "../../model/environment.js";
-import type { Worker } from "../../model/worker.js";
-import { setIn } from "../../yaml/edit.js";
 import type { Report, Rule } from "../rule.js";
 import { countOf } from "../wording.js";
 import { demoConfig, suiteExample } from "./example.js";
-import { type ListedRun, reportRuns } from "./listed-runs.js";
-
-const LOG_SWITCH = "print_iter_log";
-const QUIET_LEVELS = ["warning", "error", "internal_error"];
-
-function decodeOf({ test, deployment }: ListedRun): Worker | undefined {
-  return test.mode === "gen_only" ? deployment.workers.find(({ role }) => role === "decode") : undefined;
-}
-
-function missingMetric(run: ListedRun): Report | undefined {
-  const decode = decodeOf(run);
-  if (!decode || run.deployment.launch?.flag("benchmark.only_run_accuracy")?.value) return undefined;
-  const { options, environment } = decode;
-  const logs = options.flag(LOG_SWITCH);
-  if (logs?.value === false) {
-    return {
-      at: logs.at,
-      message: `a gen_only test runs this config, but decode ${logs.entry ? "turns off" : "does not set"} ${LOG_SWITCH}`,
-      help: `The test reads its step time from that log, so it fails after the whole run. Set ${LOG_SWITCH}: true.`,
-      fix: {
-        description: `Set ${LOG_SWITCH}: true`,
-        safe: false,
-        edits: options.map && setIn(options.map, [LOG_SWITCH], true),
-      },
-    };
-  }
-  const level = variableIn(environment, "TLLM_LOG_LEVEL");
-  if (!level?.value || !QUIET_LEVELS.includes(level.value.toLowerCase())) return undefined;
-  return {
-    at: level.at,
-    severity: "warning",
-    message: `a gen_only test runs this config, but decode has TLLM_LOG_LEVEL=${level.value}`,
-    help: "The test reads its step time from lines that are logged at INFO, and fails without them. Set TLLM_LOG_LEVEL=INFO.",
-  };
-}
-
-export const genOnlyMetric: Rule = {
-  id: "gen-only-metric",
-  severity: "error",
-  summary: "A listed `gen_only` test has a config that does not log its step time",
-  explanation: `
-    A \`gen_only\` test is judged by the device step time, which it reads from the decode worker's log. Without
-    \`print_iter_log: true\` the benchmark runs to its end, and then fails for the missing figure. A log level
-    above INFO is a warning. The test id decides the mode, whatever the file's \`benchmark.mode\` says.`,
-  evidence: ["TensorRT-LLM `tests/integration/defs/perf/test_perf_sanity.py`, `check_test_failure`"],
-  get example() {
-    return { bad: suiteExample({ config: demoConfig("", `${LOG_SWITCH}: false`) }), good: suiteExample({}) };
-  },
-  fixable: true,
-
-  suite: (suite, { report }) => reportRuns(suite, report, (run) => [missingMetric(run)]),
-};
+import { genOnlyDecodeOf, type ListedRun, reportRuns } from "./listed-runs.js";
 
 function unreachedLoad(run: ListedRun): Report | undefined {
-  const decode = decodeOf(run);
+  const decode = genOnlyDecodeOf(run);
   const [workload] = run.deployment.workloads;
   const load = workload?.concurrencies?.value[0];
   const each = decode && profileOf(decode).capacity(decode);
@@ -108,7 +54,7 @@ export const genOnlyConcurrency: Rule = {
   get example() {
     const withBatch = (size: number) =>
       suiteExample({
-        config: demoConfig("benchmark: { concurrency_list: '48' }", `${LOG_SWITCH}: true; max_batch_size: ${size}`),
+        config: demoConfig("benchmark: { concurrency_list: '48' }", `print_iter_log: true; max_batch_size: ${size}`),
       });
     return { bad: withBatch(32), good: withBatch(48) };
   },

@@ -1,9 +1,10 @@
 import { basename, dirname } from "node:path";
 import { groupBy } from "../../common/group.js";
-import { familiesOfList, listingsOf, selectionOf, waiversOfId } from "../../model/suite/listings.js";
+import { familiesOfList, selectionOf } from "../../model/suite/listings.js";
 import type { ListedTest, Suite, TestList } from "../../model/suite/suite.js";
 import { renameKey } from "../../yaml/edit.js";
 import type { Report, Rule } from "../rule.js";
+import { LIST_PARSER } from "./evidence.js";
 import { DEMO_ID, suiteExample } from "./example.js";
 
 function misnamed({ name, contexts, source }: TestList): Report | undefined {
@@ -45,10 +46,7 @@ export const invalidTestList: Rule = {
     An entry is a test id, then optionally \`TIMEOUT (MINUTES)\` and \`ISOLATION\`. The list's one key must be the
     name of its file, since a stage uses that name for both. A perf-sanity test may stand in several blocks, but no
     stage may select it twice. The ids of other suites are not resolved.`,
-  evidence: [
-    "TensorRT-LLM `tests/integration/defs/test_list_parser.py`, `parse_test_list_lines`",
-    "TensorRT-LLM `scripts/check_test_list.py`, `list_test_db_names`",
-  ],
+  evidence: [LIST_PARSER, "TensorRT-LLM `scripts/check_test_list.py`, `list_test_db_names`"],
   get example() {
     const withMarker = (marker: string) => suiteExample({ tests: [`${DEMO_ID} ${marker}`] });
     return { bad: withMarker("TIMEOUT 90"), good: withMarker("TIMEOUT (90)") };
@@ -61,37 +59,6 @@ export const invalidTestList: Rule = {
       const list = read();
       const faults = list.blocks.flatMap(({ tests }) => tests.map(({ fault }) => fault));
       for (const found of [misnamed(list), ...faults, ...repeatsIn(list, suite)]) if (found) report(found);
-    }
-  },
-};
-
-const DEFAULT_MINUTES = 60;
-
-export const testTimeout: Rule = {
-  id: "test-timeout",
-  severity: "warning",
-  summary: "A perf-sanity test's recorded duration is above its time limit",
-  explanation: `
-    A test is killed after its \`TIMEOUT\`, or after ${DEFAULT_MINUTES} minutes without one. If \`.test_durations\`
-    records a longer run, it will likely be killed again. Tests that are waived everywhere are left out.`,
-  evidence: ["TensorRT-LLM `tests/integration/defs/test_list_parser.py`, `parse_test_list_lines`"],
-  get example() {
-    const durations = { "tests/integration/defs/.test_durations": `{ "${DEMO_ID}": 4500 }` };
-    return { bad: suiteExample({}, durations), good: suiteExample({ tests: [`${DEMO_ID} TIMEOUT (90)`] }, durations) };
-  },
-
-  suite(suite, { report }) {
-    for (const { test, list, perf } of listingsOf(suite)) {
-      const seconds = suite.isAsked(list.source.path) && !test.fault ? suite.durations()?.get(test.id) : undefined;
-      const limit = test.timeout?.minutes ?? DEFAULT_MINUTES;
-      // To pytest, a limit of 0 is none.
-      if (!seconds || limit === 0 || seconds <= limit * 60) continue;
-      if (waiversOfId(suite, test.id).some(({ scope, marker }) => !scope && marker === "SKIP")) continue;
-      report({
-        at: test.timeout?.at ?? test.at,
-        message: `${perf.param} is recorded at ${Math.ceil(seconds / 60)} minutes, but its limit is ${limit}${test.timeout ? "" : " (the default)"}`,
-        help: "It will likely be killed before it ends. Give it a higher TIMEOUT (MINUTES), or less to do.",
-      });
     }
   },
 };

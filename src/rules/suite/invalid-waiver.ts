@@ -1,0 +1,21 @@
+import type { Rule } from "../rule.js";
+import { LIST_PARSER } from "./evidence.js";
+import { DEMO_ID, DEMO_WAIVER, WAIVES } from "./example.js";
+
+export const invalidWaiver: Rule = {
+  id: "invalid-waiver",
+  severity: "error",
+  summary: "A line of `waives.txt` cannot be parsed, or waives nothing",
+  explanation: `
+    A waiver is \`[full:SCOPE/]ID SKIP (REASON)\`; \`XFAIL\` and \`UNSTABLE\` may stand for \`SKIP\`. A reason
+    without parentheses makes the parser raise in every stage. So does a \`#\` inside it, which starts a comment.
+    A line without a marker parses but waives nothing, which is a warning. Lines with Mako code are not read.`,
+  evidence: [LIST_PARSER],
+  example: { bad: { [WAIVES]: `${DEMO_ID} SKIP https://nvbugs/1234567` }, good: { [WAIVES]: DEMO_WAIVER } },
+
+  suite(suite, { report }) {
+    for (const { fault } of suite.waivers() ?? []) {
+      if (fault) report({ ...fault, severity: fault.isFatal ? "error" : "warning" });
+    }
+  },
+};

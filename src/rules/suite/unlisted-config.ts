@@ -1,0 +1,34 @@
+import { knowsAllListings, listingsOf } from "../../model/suite/listings.js";
+import { configOf } from "../../model/suite/resolve.js";
+import { configsOf } from "../../model/suite/suite.js";
+import { perfIdOf } from "../../model/suite/test-id.js";
+import type { Rule } from "../rule.js";
+import { CONFIGS, demoConfig, suiteExample } from "./example.js";
+
+export const unlistedConfig: Rule = {
+  id: "unlisted-config",
+  severity: "info",
+  summary: "No list runs a perf-sanity config",
+  explanation: `
+    A config runs in CI only if an active line of a test-db or QA list names it. Upstream keeps some unlisted
+    files on purpose, to run by hand, so this is info.`,
+  evidence: ["NVIDIA/TensorRT-LLM#16355 takes tests off the lists and keeps their configs"],
+  get example() {
+    return { bad: suiteExample({}, { [`${CONFIGS}/disaggregated/spare.yaml`]: demoConfig() }), good: suiteExample({}) };
+  },
+
+  suite(suite, { report }) {
+    if (!knowsAllListings(suite)) return;
+    const listed = new Set(listingsOf(suite).map(({ perf }) => configOf(suite, perf)));
+    const unlisted = configsOf(suite).filter((config) => suite.isAsked(config.path) && !listed.has(config));
+    if (unlisted.length === 0) return;
+    const ofQa = new Set([...(suite.qaIds() ?? [])].map((id) => configOf(suite, perfIdOf(id))));
+    for (const config of unlisted.filter((one) => !ofQa.has(one))) {
+      report({
+        at: config.start(),
+        message: `no list runs ${config.stem}.yaml`,
+        help: "CI never runs it, so a change to it is not tested. Add its test id to a list, if that is not meant.",
+      });
+    }
+  },
+};
