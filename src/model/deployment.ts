@@ -117,8 +117,10 @@ export function pairsOf({ workers }: Deployment): Pair[] {
     );
 }
 
+const PEER_ROLES = { prefill: "decode", decode: "prefill", aggregated: undefined } as const;
+
 export function peersOf(worker: Worker, { workers }: Deployment): Worker[] {
-  const role = worker.role === "prefill" ? "decode" : worker.role === "decode" ? "prefill" : undefined;
+  const role = worker.role && PEER_ROLES[worker.role];
   if (!role || worker.instances?.value === 0) return [];
   return workers.filter((peer) => peer.role === role && peer.engine === worker.engine && peer.instances?.value !== 0);
 }

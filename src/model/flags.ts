@@ -1,4 +1,4 @@
-import { remembered } from "../common/memo.js";
+import { oncePer, remembered } from "../common/memo.js";
 import { isHole } from "../schema/convert.js";
 import { lookUp } from "../schema/json-schema.js";
 import type { Shape } from "../schema/shape.js";
@@ -46,17 +46,14 @@ function spellingsOf(shape: Shape): Map<string, string> {
   return spellings;
 }
 
-const resolvers = new Map<Shape, (written: string) => FlagName>();
+const resolverOf = oncePer((shape: Shape) => {
+  const spellings = spellingsOf(shape);
+  return remembered((written) => nameAmong(spellings, written, shape));
+});
 
 /** The flag that argparse takes a spelling for: underscores, aliases, `no-` forms, unique prefixes and dotted fields. */
 export function resolveFlag(written: string, shape: Shape): FlagName {
-  let resolver = resolvers.get(shape);
-  if (!resolver) {
-    const spellings = spellingsOf(shape);
-    resolver = remembered((name) => nameAmong(spellings, name, shape));
-    resolvers.set(shape, resolver);
-  }
-  return resolver(written);
+  return resolverOf(shape)(written);
 }
 
 export function flagOf(
@@ -123,8 +120,9 @@ export function effectiveFlags(home: MapNode, flags: readonly Flag[]): MapNode {
     if (!passed) continue;
     if (name !== undefined) entries.set(name, effectiveEntry(flag));
     else if (!candidates) entries.set(entry.name, entry);
-    if (!candidates && meant === undefined) continue;
-    for (const doubted of candidates ?? (meant === undefined ? [] : [meant])) {
+    const doubtedNames = meant === undefined ? candidates : [meant];
+    if (!doubtedNames) continue;
+    for (const doubted of doubtedNames) {
       if (!entries.has(doubted)) entries.set(doubted, withUnknownValue(entry));
     }
   }

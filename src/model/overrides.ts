@@ -1,3 +1,4 @@
+import { groupBy } from "../common/group.js";
 import { type Entry, entryOf, type MapNode, type Node, type SeqNode } from "../yaml/tree.js";
 
 /** A list in a zip group. Job i takes its item i, or its only item. */
@@ -42,9 +43,8 @@ function dimensionsIn(map: MapNode): Dimension[] {
 }
 
 function commonest(lengths: readonly number[]): number | undefined {
-  const counts = new Map<number, number>();
-  for (const length of lengths) counts.set(length, (counts.get(length) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
+  const [largest] = [...groupBy(lengths, (length) => length).values()].sort((a, b) => b.length - a.length);
+  return largest?.[0];
 }
 
 function groupOf(entry: Entry): OverrideGroup {

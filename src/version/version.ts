@@ -1,3 +1,5 @@
+import { remembered } from "../common/memo.js";
+
 export const ENGINES = ["trtllm", "sglang", "vllm"] as const;
 export type Engine = (typeof ENGINES)[number];
 
@@ -14,21 +16,13 @@ export function isEngine(name: unknown): name is Engine {
 const PEP_440 =
   /^v?(\d{1,3})(?:\.(\d{1,3}))?(?:\.(\d{1,3}))?(?:[.-]?(a|b|rc)\.?(\d{1,3}))?(?:\.post(\d{1,2}))?(\.dev\d*)?(?:\+[\w.]+)?$/;
 const PHASES = ["dev", "a", "b", "rc", "final"];
-const ranks = new Map<string, number>();
 
 export function isVersion(text: string): boolean {
   return PEP_440.test(text);
 }
 
 /** A number that sorts as PEP 440 does, or NaN. Semver would put rc9 after rc10 and refuse `.post2`. */
-export function rankOf(version: string): number {
-  let rank = ranks.get(version);
-  if (rank === undefined) {
-    rank = computeRank(version);
-    ranks.set(version, rank);
-  }
-  return rank;
-}
+export const rankOf = remembered(computeRank);
 
 function computeRank(version: string): number {
   const match = PEP_440.exec(version);

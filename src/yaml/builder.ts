@@ -11,6 +11,8 @@ interface Extent {
   readonly depth: number;
 }
 
+const TYPE_NAMES: Partial<Record<ScalarType, string>> = { timestamp: "a date", int: "an integer" };
+
 /** Nodes that carry an explicit tag, which an edit to the value might contradict. */
 export const taggedNodes = new WeakSet<Node>();
 
@@ -43,7 +45,7 @@ export class TreeBuilder {
   ): ScalarNode {
     const value = type === "str" ? text : scalarValue(type, text);
     if (value === undefined) {
-      const expected = type === "timestamp" ? "a date" : type === "int" ? "an integer" : `a ${type}`;
+      const expected = TYPE_NAMES[type] ?? `a ${type}`;
       const help = "Correct it, or quote it without a tag.";
       throw new Refusal(start, end, `this value looks like ${expected}, but is not a valid one`, help);
     }

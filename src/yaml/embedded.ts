@@ -22,7 +22,7 @@ const budgets = new WeakMap<Node, Budget>();
 
 /** Where a range of `scalar.text` is written in the file. */
 export function spanIn(scalar: ScalarNode, start: number, end: number): Span {
-  const { starts, ends } = cached(layouts, scalar, () => traceLayout(scalar));
+  const { starts, ends } = cachedFor(layouts, scalar, () => traceLayout(scalar));
   const first = Math.max(0, Math.min(start, scalar.text.length));
   const last = Math.min(end, scalar.text.length) - 1;
   const from = starts[first] ?? scalar.start;
@@ -60,26 +60,27 @@ export function isPiece(node: Node): boolean {
 
 /** Reads a scalar's text as YAML. Every range is in the real file. */
 export function parseEmbedded(scalar: ScalarNode): Parsed {
-  return cached(yamlTrees, scalar, () => relocate(parseWithin(innerSource(scalar), budgetOf(scalar)), scalar));
+  return cachedFor(yamlTrees, scalar, () => relocate(parseWithin(innerSource(scalar), budgetOf(scalar)), scalar));
 }
 
 /** Reads a scalar's text as Python's json.loads does. Every range is in the real file. */
 export function parseEmbeddedJson(scalar: ScalarNode): Parsed {
-  return cached(jsonTrees, scalar, () => relocate(readJson(innerSource(scalar), budgetOf(scalar)), scalar));
+  return cachedFor(jsonTrees, scalar, () => relocate(readJson(innerSource(scalar), budgetOf(scalar)), scalar));
 }
 
 export function isEmbeddedJsonRoot(node: Node): boolean {
   return node.parent !== undefined && jsonTrees.get(node.parent)?.documents[0]?.start === node.start;
 }
 
-function cached<T>(cache: WeakMap<Node, T>, node: Node, make: () => T): T {
+/** Unlike `oncePer`, it leaves the cache open to `scalarFrom` and `isEmbeddedJsonRoot`. */
+function cachedFor<T>(cache: WeakMap<Node, T>, node: Node, make: () => T): T {
   const value = cache.get(node) ?? make();
   cache.set(node, value);
   return value;
 }
 
 function budgetOf(node: Node): Budget {
-  return node.parent ? budgetOf(node.parent) : cached(budgets, node, () => new Budget());
+  return node.parent ? budgetOf(node.parent) : cachedFor(budgets, node, () => new Budget());
 }
 
 function innerSource(scalar: ScalarNode): Source {

@@ -51,8 +51,7 @@ function firstError(
   let first: { offset: number; code: string; message: string } | undefined;
   const onError: OnError = (at, code, message, warning) => {
     if (warning || isAcceptedByPyYaml(code, message)) return;
-    const offset = typeof at === "number" ? at : Array.isArray(at) ? (at[0] ?? 0) : at.offset;
-    first ??= { offset, code, message };
+    first ??= { offset: offsetOf(at), code, message };
   };
   const composer = new yaml.Composer({ schema: "failsafe", resolveKnownTags: false, uniqueKeys: false });
   // The package's own handler would make an Error, with its stack, for each of thousands of follow-on errors.
@@ -72,6 +71,11 @@ function firstError(
   }
   if (previous?.type !== "directive") return undefined;
   return new Refusal(previous.offset, previous.offset + 1, "a line that starts with % must be followed by ---");
+}
+
+function offsetOf(at: Parameters<OnError>[0]): number {
+  if (typeof at === "number") return at;
+  return Array.isArray(at) ? (at[0] ?? 0) : at.offset;
 }
 
 function isDocumentStart(token: Yaml.CST.SourceToken): boolean {

@@ -15,7 +15,7 @@ export const MAX_KEY_NAMES = 10_000;
 
 /** The `yaml` package is slow and hungry, so it gets less: about 10,000 lines of ordinary YAML. */
 export const MAX_FALLBACK_TOKENS = 150_000;
-export const MAX_FALLBACK_BYTES = 2 * 1024 * 1024;
+const MAX_FALLBACK_BYTES = 2 * 1024 * 1024;
 
 /** The package copies every `%` directive into every document. */
 export const MAX_DIRECTIVES = 100;

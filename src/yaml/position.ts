@@ -1,20 +1,14 @@
+import { oncePer } from "../common/memo.js";
 import { afterBreak, lineEnd } from "./chars.js";
 import type { Source } from "./tree.js";
 
-const cachedLineStarts = new WeakMap<Source, number[]>();
-
-function lineStarts(source: Source): readonly number[] {
-  let starts = cachedLineStarts.get(source);
-  if (!starts) {
-    const { text } = source;
-    starts = [0];
-    for (let end = lineEnd(text, 0); end < text.length; end = lineEnd(text, afterBreak(text, end))) {
-      starts.push(afterBreak(text, end));
-    }
-    cachedLineStarts.set(source, starts);
+const lineStarts = oncePer(({ text }: Source): readonly number[] => {
+  const starts = [0];
+  for (let end = lineEnd(text, 0); end < text.length; end = lineEnd(text, afterBreak(text, end))) {
+    starts.push(afterBreak(text, end));
   }
   return starts;
-}
+});
 
 /** Lines and columns count from 1, and columns count UTF-16 units. */
 export function positionAt(source: Source, offset: number): { line: number; column: number } {

@@ -25,7 +25,7 @@ function isCount(range: Range | undefined): range is Range {
   return range !== undefined && /^\d{1,15}$/.test(range.text);
 }
 
-function countOf(range: Range | undefined): number | undefined {
+function numberIn(range: Range | undefined): number | undefined {
   return isCount(range) ? Number(range.text) : undefined;
 }
 
@@ -67,15 +67,15 @@ function mapEntry(source: Source, name: Token, items: readonly Token[]): StageDe
   // Kubernetes stages have a flag of their own in the place of the nodes.
   if (nodes && !/^(?:true|false)$/.test(nodes.text) && !isCount(nodes)) return undefined;
   return definitionOf(source, name, list, shards, {
-    shard: countOf(shard),
-    gpus: countOf(gpus) ?? (platform?.text.startsWith("auto:") ? 1 : undefined),
-    nodes: countOf(nodes) ?? 1,
+    shard: numberIn(shard),
+    gpus: numberIn(gpus) ?? (platform?.text.startsWith("auto:") ? 1 : undefined),
+    nodes: numberIn(nodes) ?? 1,
     usesClusterDurations: cluster?.text === "true",
   });
 }
 
 /** `buildStageConfigs(name, platform, list, shards, gpus, nodes, sbatch, clusterDurations)` */
-function call(source: Source, items: readonly Token[]): StageDefinition | undefined {
+function builderCall(source: Source, items: readonly Token[]): StageDefinition | undefined {
   const [name, , list, shards, gpus, nodes, , cluster] = items;
   if (name?.kind !== "string" || list?.kind !== "string" || !isCount(shards)) return undefined;
   if (!isCount(gpus) || !isCount(nodes)) return undefined;
@@ -101,7 +101,7 @@ function readGroovy(source: Source): StageFile {
     if (isMark(token, "\xa0"))
       return broken(source, token.start, "a non-breaking space stands where Groovy needs an ordinary space");
     let found: StageDefinition | undefined;
-    if (token.kind === "word") found = call(source, itemsAfter(text, token, "(", ")"));
+    if (token.kind === "word") found = builderCall(source, itemsAfter(text, token, "(", ")"));
     else if (token.kind === "string") found = mapEntry(source, token, itemsAfter(text, token, ":[", "]"));
     if (found) definitions.push(found);
     else if (token.kind === "string" && token.start !== definitions.at(-1)?.listAt.start) otherStrings.add(token.text);
@@ -114,13 +114,13 @@ function jsonEntry(source: Source, entry: Node): StageDefinition | undefined {
   if (!name || !list || (splits && !isCount(splits))) return undefined;
   return definitionOf(source, name, list, splits ?? { ...name, text: "1" }, {
     shard: undefined,
-    gpus: countOf(scalarAt(entry, "gpuCount")),
-    nodes: countOf(scalarAt(entry, "nodeCount")) ?? 1,
+    gpus: numberIn(scalarAt(entry, "gpuCount")),
+    nodes: numberIn(scalarAt(entry, "nodeCount")) ?? 1,
     usesClusterDurations: scalarAt(entry, "useClusterDurations")?.value === true,
   });
 }
 
-function readJson(source: Source): StageFile {
+function readJsonTable(source: Source): StageFile {
   const conflict = conflictMarker(source.text);
   if (conflict) return broken(source, conflict.start, conflict.message);
   const fault = jsonFaultIn(source.text);
@@ -141,5 +141,5 @@ function readJson(source: Source): StageFile {
 /** Reads the stages of a Jenkins pipeline, or of its JSON table, as text. */
 export function readStageFile(source: Source): StageFile {
   const isJson = /^\s*\{/.test(source.text) || source.path.endsWith(".json");
-  return isJson ? readJson(source) : readGroovy(source);
+  return isJson ? readJsonTable(source) : readGroovy(source);
 }

@@ -31,17 +31,16 @@ function missingMarker(text: string, at: TextPlace): LineFault {
   };
 }
 
+function flawInReason(rest: string, isCut: boolean): string {
+  if (rest.startsWith("()")) return "is empty";
+  if (!rest.startsWith("(")) return "is not in parentheses";
+  return isCut ? "is cut off by #, which starts a comment anywhere" : "has no closing parenthesis";
+}
+
 function badReason(marker: string, rest: string, isCut: boolean, at: TextPlace): LineFault {
-  const fault = rest.startsWith("()")
-    ? "is empty"
-    : !rest.startsWith("(")
-      ? "is not in parentheses"
-      : isCut
-        ? "is cut off by #, which starts a comment anywhere"
-        : "has no closing parenthesis";
   return {
     at,
-    message: `the reason after ${marker} ${fault}`,
+    message: `the reason after ${marker} ${flawInReason(rest, isCut)}`,
     help: `The parser raises, so every stage that reads the waivers fails. Write it as ${marker} (BUG LINK), without a #.`,
     isFatal: true,
   };

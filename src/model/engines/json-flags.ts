@@ -11,7 +11,7 @@ export function jsonObjectIn(node: Node | undefined): MapNode | undefined {
   return root?.kind === "map" ? root : undefined;
 }
 
-export function knownScalar(entry: Entry | undefined, name: string): Known<ScalarValue> | undefined {
+function knownScalar(entry: Entry | undefined, name: string): Known<ScalarValue> | undefined {
   if (entry?.value.kind !== "scalar" || isHole(entry.value)) return undefined;
   return { name, origin: "written", value: entry.value.value, at: entry.value, entry };
 }

@@ -16,8 +16,10 @@ export const RUNTIME_KEY_SINCE = "1.3.0rc6";
 /** The earliest release in which an omitted runtime may follow the model. */
 export const MODEL_PICKS_RUNTIME_FROM = "1.3.0rc21";
 /** The earliest release in which the model's choice may apply to a backend other than NIXL. */
-export const MODEL_PICKS_FOR_ANY_BACKEND_FROM = "1.3.0rc25";
+const MODEL_PICKS_FOR_ANY_BACKEND_FROM = "1.3.0rc25";
 export const PYTHON_IS_DEFAULT_FROM = "1.4.0rc1";
+/** From here the bounce size alone turns on the agent's buffer. Before, it is the Python runtime's own buffer. */
+export const SIZE_MEANS_AGENT_BOUNCE_FROM = "1.4.0rc4";
 const DEFAULT_MEANS_NIXL_FROM = "1.2.0rc3";
 
 /** TensorRT-LLM's KV cache transceiver, as one worker resolves it. */

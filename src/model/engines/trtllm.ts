@@ -45,13 +45,16 @@ function parallelism({ options }: Worker): Parallelism | undefined {
   const context = options.number("context_parallel_size");
   if (!tensor || !pipeline || !context) return undefined;
   const attentionDp = options.flag("enable_attention_dp")?.value;
+  const isKnown = attentionDp !== undefined;
+  const attentionTensor = attentionDp ? 1 : tensor.value;
+  const batchGroups = attentionDp ? tensor.value : 1;
   return {
     tensor,
     pipeline,
     factors: [tensor, pipeline, context],
     world: tensor.value * pipeline.value * context.value,
-    attentionTensor: attentionDp === undefined ? undefined : attentionDp ? 1 : tensor.value,
-    batchGroups: attentionDp === undefined ? undefined : attentionDp ? tensor.value : 1,
+    attentionTensor: isKnown ? attentionTensor : undefined,
+    batchGroups: isKnown ? batchGroups : undefined,
     expert: expertSize(options)?.value,
     attentionDp,
   };

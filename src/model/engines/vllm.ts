@@ -31,6 +31,7 @@ function parallelism(worker: Worker): Parallelism | undefined {
   const spreadsExperts = options.flag("enable-expert-parallel")?.value;
   // Prefill context parallelism adds ranks. Decode context parallelism reuses the tensor ranks.
   const stageRanks = tensor.value * context.value * data.value;
+  const expertRanks = spreadsExperts ? stageRanks : 1;
   return {
     tensor,
     pipeline,
@@ -38,7 +39,7 @@ function parallelism(worker: Worker): Parallelism | undefined {
     world: stageRanks * pipeline.value,
     attentionTensor: tensor.value,
     batchGroups: data.value,
-    expert: spreadsExperts === undefined ? undefined : spreadsExperts ? stageRanks : 1,
+    expert: spreadsExperts === undefined ? undefined : expertRanks,
     attentionDp: data.value > 1,
   };
 }

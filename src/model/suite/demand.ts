@@ -24,12 +24,16 @@ export function isDisaggregatedMode(mode: TestMode): boolean {
   return mode === "e2e" || mode === "gen_only";
 }
 
-function countOf(worker: Worker, { launch }: Deployment, mode: TestMode): number | undefined {
+/** Whether the file makes its `gen_only` test run without prefill workers. */
+export function skipsPrefill({ launch }: Deployment): boolean {
+  return launch?.text("benchmark.mode")?.value.includes("gen_only_no_context") ?? false;
+}
+
+function serversStarted(worker: Worker, deployment: Deployment, mode: TestMode): number | undefined {
   if (mode === "aggregated") return 1;
   if (mode === "ctx_only") return worker.role === "prefill" ? 1 : 0;
   if (mode === "gen_only_no_context") return worker.role === "decode" ? 1 : 0;
-  const hasNoContext = mode === "gen_only" && launch?.text("benchmark.mode")?.value.includes("gen_only_no_context");
-  return hasNoContext && worker.role === "prefill" ? 0 : worker.instances?.value;
+  return mode === "gen_only" && worker.role === "prefill" && skipsPrefill(deployment) ? 0 : worker.instances?.value;
 }
 
 /** What CI starts for a test (get_hardware_config). Undefined if a size is unknown or impossible. */
@@ -38,7 +42,7 @@ export function demandOf(deployment: Deployment, mode: TestMode): Demand | undef
   if (workers.length !== (mode === "aggregated" ? 1 : 2)) return undefined;
   const servers: ServerDemand[] = [];
   for (const worker of workers) {
-    const count = countOf(worker, deployment, mode);
+    const count = serversStarted(worker, deployment, mode);
     if (count === 0) continue;
     const sizes = parallelismOf(worker);
     if (!sizes || count === undefined || count < 0 || sizes.factors.some(({ value }) => value < 1)) return undefined;

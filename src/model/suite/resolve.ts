@@ -1,6 +1,6 @@
 import type { Deployment } from "../deployment.js";
 import type { Suite, SuiteConfig } from "./suite.js";
-import { idOf, type PerfId, type TestMode, type TestName, typedIdOf } from "./test-id.js";
+import { idOf, type PerfId, type TestMode, type TestName } from "./test-id.js";
 
 export interface ResolvedTest {
   readonly kind: "resolved";
@@ -36,10 +36,4 @@ export function resolvePerfId(suite: Suite, perf: PerfId): Resolution {
   const deployments = server === undefined ? all : all.filter((deployment) => deployment.name === server);
   if (deployments.length === 0 && all.length > 0) return { kind: "no-server", name, config };
   return { kind: "resolved", id: idOf(perf.param), config, mode, server, deployments };
-}
-
-/** Takes a whole id or just its parameter. Undefined if the text is no perf-sanity id. */
-export function resolveTest(suite: Suite, text: string): Resolution | undefined {
-  const perf = typedIdOf(text);
-  return perf && resolvePerfId(suite, perf);
 }

@@ -55,7 +55,8 @@ export function queryOf(family: StageFamily, key: string): string | number | und
     case "orchestrator":
       return has("Ray") ? "ray" : "mpi";
     case "auto_trigger":
-      return has("DeepSeek") ? "deepseek" : has("GptOss") ? "gpt_oss" : "others";
+      if (has("DeepSeek")) return "deepseek";
+      return has("GptOss") ? "gpt_oss" : "others";
     case "gpu":
       return gpuOf(family.name);
     case "system_gpu_count":

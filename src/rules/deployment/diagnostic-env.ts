@@ -1,4 +1,4 @@
-import { remembered } from "../../common/memo.js";
+import { oncePer, remembered } from "../../common/memo.js";
 import type { Variable } from "../../model/environment.js";
 import type { Plain } from "../../yaml/tree.js";
 import { perfExample } from "../examples.js";
@@ -22,20 +22,16 @@ function matches(pattern: string, text: string): boolean {
 
 type Matcher = (variable: Variable) => boolean;
 
-const matchers = new WeakMap<object, Matcher>();
+const matcherOfList = oncePer((list: readonly Plain[]): Matcher => {
+  const patterns = list.map(String);
+  const withValues = patterns.filter((pattern) => pattern.includes("="));
+  const isNamed = remembered((name) => patterns.some((pattern) => matches(pattern, name)));
+  return ({ name, value }) =>
+    isNamed(name) || (withValues.length > 0 && withValues.some((pattern) => matches(pattern, `${name}=${value}`)));
+});
 
 function matcherOf(option: Plain | undefined): Matcher {
-  if (!Array.isArray(option)) return () => false;
-  let matcher = matchers.get(option);
-  if (!matcher) {
-    const patterns = option.map(String);
-    const withValues = patterns.filter((pattern) => pattern.includes("="));
-    const isNamed = remembered((name) => patterns.some((pattern) => matches(pattern, name)));
-    matcher = ({ name, value }) =>
-      isNamed(name) || (withValues.length > 0 && withValues.some((pattern) => matches(pattern, `${name}=${value}`)));
-    matchers.set(option, matcher);
-  }
-  return matcher;
+  return Array.isArray(option) ? matcherOfList(option) : () => false;
 }
 
 export const diagnosticEnv: Rule = {

@@ -6,7 +6,7 @@ import { perfExample } from "../examples.js";
 import type { Report, Rule } from "../rule.js";
 import { showSetting } from "../wording.js";
 
-function placesOf(...lengths: Known<number>[]): Report["related"] {
+function lengthPlaces(...lengths: Known<number>[]): Report["related"] {
   return lengths
     .filter(({ origin }) => origin === "written")
     .map(({ at }, index) => ({ at, message: index ? "output" : "input" }));
@@ -17,7 +17,7 @@ function sequenceFault(
   { inputLength: input, outputLength: output, lengths }: Workload,
 ): Report | undefined {
   const limit = maxLengthOf(worker);
-  if (!limit || limit.value < 1 || !input) return undefined;
+  if (!limit || !input) return undefined;
   // With context parallelism, TensorRT-LLM compares the limit with one rank's share of the prompt.
   if (worker.engine === "trtllm" && (worker.options.number("context_parallel_size")?.value ?? 1) > 1) return undefined;
   const isExact = lengths === "exact";
@@ -30,7 +30,7 @@ function sequenceFault(
       at: limit.at,
       severity: isShort && isExact ? "error" : "warning",
       message: `${limit.name} ${limit.value} ${isShort ? "is below" : "leaves no room beyond"} the input length of ${input.value}`,
-      related: placesOf(input),
+      related: lengthPlaces(input),
       help: `${requests} do not fit with their first generated token. Raise it a little above ${input.value}.`,
     };
   }
@@ -42,7 +42,7 @@ function sequenceFault(
     at: limit.at,
     severity: isExact && !isCutShort ? "error" : "warning",
     message: `${limit.name} ${limit.value} is below the workload's ${needed} tokens (${input.value} in, ${output.value} out)`,
-    related: placesOf(input, output),
+    related: lengthPlaces(input, output),
     help: `${requests} ${isCutShort ? "stop early, so the run measures shorter outputs" : "are refused"}. Raise it to at least ${needed}.`,
   };
 }
@@ -57,7 +57,7 @@ function promptFault({ engine, role, options }: Worker, { inputLength: input, le
     at: firstWritten(budget, input).at,
     severity: lengths === "exact" ? "error" : "warning",
     message: `max_num_tokens ${showSetting(budget)} is below the input length of ${input.value}, and chunked prefill is off`,
-    related: placesOf(input),
+    related: lengthPlaces(input),
     help: `The worker starts, then refuses each prompt that is longer. Raise max_num_tokens to at least ${Math.ceil(input.value / ranks)}, or set enable_chunked_prefill: true.`,
   };
 }

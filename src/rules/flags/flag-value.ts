@@ -32,11 +32,12 @@ function wordAfterSwitch({ entry, name, shape, negated }: Flag, isRecipe: boolea
   const word = String(toPlain(entry.value));
   const isOn = word.toLowerCase() === "true";
   const canNegate = !isOn && !negated && shape?.schema["x-negatable"];
+  const on = isRecipe ? "Write true without quotes." : "Remove the word.";
   const off = canNegate ? `Write no-${name}${isRecipe ? ": true" : ""} to turn it off.` : "Remove the flag.";
   return {
     at: valuePlace(entry),
     message: `${show(entry.name)} is a switch, but is given the text "${word}"`,
-    help: `A switch takes no value, so the engine refuses the word. ${isOn ? (isRecipe ? "Write true without quotes." : "Remove the word.") : off}`,
+    help: `A switch takes no value, so the engine refuses the word. ${isOn ? on : off}`,
     fix: isOn && isRecipe ? { description: "Write true", safe: false, edits: setValue(entry, true) } : undefined,
   };
 }

@@ -80,7 +80,9 @@ function roleFault(config: MapNode, role: Role | undefined): Report | undefined 
   }
   // For a store, a consumer is a worker that only reads from it, which prefill may well be.
   if (kindOfConnector(name?.text ?? "") !== "direct") return undefined;
-  if (role === "prefill" ? kvRole !== "kv_consumer" : role !== "decode" || kvRole !== "kv_producer") return undefined;
+  const isReversed =
+    (role === "prefill" && kvRole === "kv_consumer") || (role === "decode" && kvRole === "kv_producer");
+  if (!isReversed) return undefined;
   const right = role === "prefill" ? "kv_producer" : "kv_consumer";
   return {
     at: entry.value,

@@ -1,10 +1,8 @@
+import { BACKEND } from "../../model/engines/transceiver.js";
 import type { Worker } from "../../model/worker.js";
 import { type Edit, removeEntry, setIn, setValue } from "../../yaml/edit.js";
 import { entryOf, type Node, type Plain } from "../../yaml/tree.js";
 import { type Condition, isAmong, type Observed, type PolicyOption } from "./option.js";
-
-/** Where `nixl-requires-runtime` inserts. Two insertions at one place are made once, or one after the other. */
-const TRANSCEIVER_BACKEND = "cache_transceiver_config.backend";
 
 function flagEdits({ path, shape }: PolicyOption, value: Plain, worker: Worker, seen: Observed): Edit[] | undefined {
   const { map, release } = worker.options;
@@ -24,7 +22,8 @@ export function editsToSet(option: PolicyOption, value: Plain, worker: Worker, s
   if (option.kind === "variable")
     return seen.entry && (value === null ? removeEntry(seen.entry) : setValue(seen.entry, value));
   const { map } = worker.options;
-  return map && setIn(map, option.path.split("."), value, worker.options.entry(TRANSCEIVER_BACKEND));
+  // Insert where `nixl-requires-runtime` does, so that the same insertion from both is made once.
+  return map && setIn(map, option.path.split("."), value, worker.options.entry(BACKEND));
 }
 
 /** Not if the default is forbidden too. */

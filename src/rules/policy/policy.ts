@@ -106,14 +106,11 @@ function breached(policy: Policy, condition: Condition, worker: Worker, deployme
   if (!meets(condition, seen) || !existsIn(option, worker.release)) return undefined;
   const { name, entry } = seen;
   const edits = editsToRemove(condition, worker, seen);
+  const advice = edits ? `Remove ${name}, or give it another value.` : `Give ${name} another value.`;
   return {
     at: entry ?? placeOf(option, worker, seen),
     message: `${name} is ${values ? stateOf(option, seen) : "set"}, which is forbidden`,
-    help: !values
-      ? `Remove ${name}.`
-      : edits
-        ? `Remove ${name}, or give it another value.`
-        : `Give ${name} another value.`,
+    help: values ? advice : `Remove ${name}.`,
     fix: { description: `Remove ${name}`, safe: staysInScope(policy, option, worker, deployment), edits },
   };
 }

@@ -1,8 +1,10 @@
 // The checks that srt-slurm makes when it loads a recipe, one function for each.
+
 import type { Deployment } from "../../model/deployment.js";
 import type { Options } from "../../model/options.js";
 import type { Recipe } from "../../model/recipe.js";
 import type { Known, Setting } from "../../model/setting.js";
+import type { Worker } from "../../model/worker.js";
 import { child } from "../../yaml/tree.js";
 import { listOf, show, showSetting } from "../wording.js";
 
@@ -122,7 +124,7 @@ function mooncakeStore({ launch, workers, layout }: Job): Conflict | undefined {
   const store = switchedOn(launch, "backend.mooncake_kv_store");
   if (!store || layout !== "disaggregated" || workers.length < 2) return undefined;
   const flag = workers[0]?.engine === "vllm" ? "kv-transfer-config" : "disaggregation-transfer-backend";
-  const mayName = ({ options }: Job["workers"][number]): boolean =>
+  const mayName = ({ options }: Worker): boolean =>
     options.mayBeSet(flag) && /mooncake|^undefined$/i.test(String(options.get(flag).value));
   if (workers.some(mayName)) return undefined;
   const message = `${store.name} is set, but neither side's ${flag} names Mooncake`;

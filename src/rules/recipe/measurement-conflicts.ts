@@ -11,7 +11,8 @@ function profiling(job: Job): Conflict | undefined {
   if (type.value === "torch" && engine?.value === "trtllm") {
     return conflict([type, engine], `${subject} does not work with TensorRT-LLM`, "Use nsys");
   }
-  const firstAbsent = (keys: readonly string[]) => keys.find((key) => launch.get(`profiling.${key}`).value === null);
+  const firstAbsent = (keys: readonly string[]): string | undefined =>
+    keys.find((key) => launch.get(`profiling.${key}`).value === null);
   if (type.value === "nsys-time") {
     const absent = firstAbsent(["delay_secs", "duration_secs"]);
     return absent ? conflict([type], `${subject} needs profiling.${absent}`, "Set the delay and duration") : undefined;

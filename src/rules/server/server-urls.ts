@@ -1,3 +1,4 @@
+import { groupBy } from "../../common/group.js";
 import type { DisaggServer, Section } from "../../model/server.js";
 import { isHole } from "../../schema/convert.js";
 import { setValue } from "../../yaml/edit.js";
@@ -11,16 +12,17 @@ function urlsOf({ urls }: Section): ScalarNode[] {
   return items.filter((item): item is ScalarNode => item.kind === "scalar" && item.type === "str" && !isHole(item));
 }
 
+function flawIn(address: string): string {
+  if (address.includes("://")) return "has a scheme";
+  return address.split(":").length > 2 ? "has more than one colon" : "does not end in a port";
+}
+
 function formFault(url: ScalarNode, { name }: Section): Report | undefined {
   if (/^[^:]*:\s*\d+\s*$/.test(url.text)) return undefined;
-  const cause = url.text.includes("://")
-    ? "has a scheme"
-    : url.text.split(":").length > 2
-      ? "has more than one colon"
-      : "does not end in a port";
+
   return {
     at: url,
-    message: `an entry of ${name}.urls ${cause}, but must be host:port`,
+    message: `an entry of ${name}.urls ${flawIn(url.text)}, but must be host:port`,
     help: "The server fails at start-up. Write just the host and the port, as in localhost:8001.",
   };
 }
@@ -38,16 +40,17 @@ function countFault({ name, urls, instances }: Section): Report | undefined {
 }
 
 function repeatFaults(section: Section): Report[] {
-  const seen = new Map<string, ScalarNode>();
-  return urlsOf(section).flatMap((url): Report[] => {
-    const first = seen.get(url.text);
-    if (!first) seen.set(url.text, url);
-    if (!first) return [];
-    const help =
-      "One worker then counts as two, and the MPI launcher fails at start-up. Give each instance its own address.";
-    const related = [{ at: first, message: "first" }];
-    return [{ at: url, severity: "warning", message: `${section.name}.urls lists one address twice`, related, help }];
-  });
+  return [...groupBy(urlsOf(section), ({ text }) => text).values()].flatMap(([first, ...repeats]) =>
+    repeats.map(
+      (url): Report => ({
+        at: url,
+        severity: "warning",
+        message: `${section.name}.urls lists one address twice`,
+        related: [{ at: first, message: "first" }],
+        help: "One worker then counts as two, and the MPI launcher fails at start-up. Give each instance its own address.",
+      }),
+    ),
+  );
 }
 
 function faultsOf(section: Section, { options, form }: DisaggServer): (Report | undefined)[] {

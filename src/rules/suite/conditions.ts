@@ -6,7 +6,8 @@ function wantedBy(clause: Clause): string {
   if (clause.kind !== "range") return listOf(clause.values, "or") || "nothing";
   const { least, most } = clause;
   if (least === most) return String(least);
-  return most === Infinity ? `${least} or more` : least === -Infinity ? `at most ${most}` : `${least} to ${most}`;
+  if (most === Infinity) return `${least} or more`;
+  return least === -Infinity ? `at most ${most}` : `${least} to ${most}`;
 }
 
 /** "stage pre_merge, where the block wants post_merge". */

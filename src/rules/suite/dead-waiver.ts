@@ -8,6 +8,14 @@ import { DEMO_WAIVER, suiteExample } from "./example.js";
 import { removeWaiver } from "./remove-waiver.js";
 import { unresolvedIn } from "./unresolved.js";
 
+/** A line that was commented out is the usual cause, and its list is the file that changed. */
+function commentedOut({ id }: Waiver, suite: Suite): Report["related"] {
+  return suite.perfLists()?.flatMap(({ source }) => {
+    const start = source.text.indexOf(id);
+    return start < 0 ? [] : [{ at: { source, start, end: start + id.length, path: id }, message: "commented out" }];
+  });
+}
+
 function unlisted(waiver: Waiver, perf: PerfId, suite: Suite): Report {
   const { param } = perf;
   const other = /^[a-z]+_upload-/.test(param) ? param.replace("_upload-", "-") : param.replace("-", "_upload-");
@@ -24,12 +32,7 @@ function unlisted(waiver: Waiver, perf: PerfId, suite: Suite): Report {
       : `Upstream's list check refuses such a waiver. Remove it, or list the test again${unsure}.`,
     related: twin
       ? [{ at: twin.test.at, message: "listed with another first word" }]
-      : suite.perfLists()?.flatMap(({ source }) => {
-          // A line that was commented out is the usual cause, and its list is the file that changed.
-          const start = config ? source.text.indexOf(waiver.id) : -1;
-          const at = { source, start, end: start + waiver.id.length, path: waiver.id };
-          return start < 0 ? [] : [{ at, message: "commented out" }];
-        }),
+      : config && commentedOut(waiver, suite),
     fix: twin ? undefined : removeWaiver(waiver, false),
   };
 }

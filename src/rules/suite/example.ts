@@ -11,8 +11,7 @@ interface Parts {
   /** The text of the config `demo`. */
   readonly config?: string;
   readonly tests?: readonly string[];
-  /** The `stage` term of the list's only block. */
-  readonly when?: string;
+
   /** Shards, GPUs and nodes. Without them, the example has no stage file. */
   readonly stage?: string;
   readonly waives?: string;
@@ -24,8 +23,8 @@ export function demoConfig(head = "", gen = "print_iter_log: true"): string {
 
 /** A suite of one config and one list, for examples. */
 export function suiteExample(parts: Parts, others: Record<string, string> = {}): ExampleFiles {
-  const { config = demoConfig(), tests = [DEMO_ID], when = "post_merge", stage, waives } = parts;
-  const block = [`- condition: { terms: { stage: ${when} } }`, "  tests:", ...tests.map((test) => `  - ${test}`)];
+  const { config = demoConfig(), tests = [DEMO_ID], stage, waives } = parts;
+  const block = ["- condition: { terms: { stage: post_merge } }", "  tests:", ...tests.map((test) => `  - ${test}`)];
   const name = "GB200-8_GPUs-2_Nodes-PyTorch-Disagg-PerfSanity-Post-Merge";
   const call = `stages += buildStageConfigs(\n    "${name}",\n    "auto:gb200-flex", "l0_demo", ${stage})`;
   return {

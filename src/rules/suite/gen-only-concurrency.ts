@@ -1,4 +1,5 @@
 import { profileOf } from "../../model/engines/profile.js";
+import { skipsPrefill } from "../../model/suite/demand.js";
 import type { Report, Rule } from "../rule.js";
 import { countOf } from "../wording.js";
 import { demoConfig, suiteExample } from "./example.js";
@@ -27,8 +28,7 @@ function unreachedLoad(run: ListedRun): Report | undefined {
     };
   }
   const awaited = Math.min(load, each.value);
-  const hasNoContext = run.deployment.launch?.text("benchmark.mode")?.value.includes("gen_only_no_context");
-  if (hasNoContext || load >= awaited * servers) return undefined;
+  if (skipsPrefill(run.deployment) || load >= awaited * servers) return undefined;
   return {
     at,
     related,

@@ -115,6 +115,22 @@ function repeatsIn(definitions: readonly StageDefinition[]): Report[] {
   );
 }
 
+function unreadFiles(suite: Suite): Report[] {
+  const files = suite.stageFiles() ?? [];
+  const problems = files.flatMap(({ problem }) => problem ?? []);
+  if (problems.length > 0) {
+    const help = "Jenkins cannot load the file. No stage is checked until it is corrected.";
+    return problems.map((problem) => ({ ...problem, help }));
+  }
+  if (suite.families()) return [];
+  return files.map(({ source }) => ({
+    at: startOf(source),
+    severity: "warning",
+    message: "no stages found in this file",
+    help: 'No stage is checked. Stages are read from literal map entries, buildStageConfigs calls and JSON. If they moved, name their file under "suite" in the settings.',
+  }));
+}
+
 export const invalidStage: Rule = {
   id: "invalid-stage",
   severity: "error",
@@ -134,18 +150,7 @@ export const invalidStage: Rule = {
   },
 
   suite(suite, { report }) {
-    const problems = suite.stageFiles()?.flatMap(({ problem }) => problem ?? []) ?? [];
-    for (const problem of problems) {
-      report({ ...problem, help: "Jenkins cannot load the file. No stage is checked until it is corrected." });
-    }
-    for (const { source } of suite.families() || problems.length > 0 ? [] : (suite.stageFiles() ?? [])) {
-      report({
-        at: startOf(source),
-        severity: "warning",
-        message: "no stages found in this file",
-        help: 'No stage is checked. Stages are read from literal map entries, buildStageConfigs calls and JSON. If they moved, name their file under "suite" in the settings.',
-      });
-    }
+    unreadFiles(suite).forEach(report);
     const families = suite.families()?.filter(isPerfStage) ?? [];
     const repeats = repeatsIn(families.flatMap(({ definitions }) => definitions));
     repeats.forEach(report);

@@ -1,14 +1,25 @@
 import { groupBy } from "../../common/group.js";
+import type { Place } from "../../model/place.js";
 import { type Listing, listingsOf } from "../../model/suite/listings.js";
 import { resolvePerfId } from "../../model/suite/resolve.js";
-import type { Suite } from "../../model/suite/suite.js";
+import type { Suite, SuiteConfig } from "../../model/suite/suite.js";
 import { idOf } from "../../model/suite/test-id.js";
 import type { Rule } from "../rule.js";
 import { HARNESS_FILE } from "./evidence.js";
 import { CONFIGS, suiteExample } from "./example.js";
 
-/** The names that a listed server's results are stored under, each with the GPUs and the size of its block. */
-function casesOf(listing: Listing, suite: Suite) {
+/** The results of one client of a listed server. */
+interface StoredCase {
+  /** Cases with one key share a history. */
+  readonly key: string;
+  /** The name that the results are stored under. */
+  readonly result: string;
+  readonly at: Place;
+  readonly config: SuiteConfig;
+  readonly listing: Listing;
+}
+
+function casesOf(listing: Listing, suite: Suite): StoredCase[] {
   const test = resolvePerfId(suite, listing.perf);
   if (test.kind !== "resolved") return [];
   const gpu = listing.block.condition.flatMap((one) => (one.key === "gpu" && one.kind !== "range" ? one.values : []));

@@ -28,8 +28,16 @@ function sumText({ servers }: Demand): string {
   return `It starts ${listOf(parts, "and")}`;
 }
 
+interface MisnamedServer {
+  readonly server: ServerDemand;
+  readonly at: Place;
+  /** The part of the name that is wrong. */
+  readonly token: string;
+  readonly nodes: number;
+}
+
 /** The first server that is not what a name's `ctx1_node1_gpu4` or `Node2-GPU8` says. */
-function misnamedServer(name: string, run: ListedRun, { servers, gpusPerNode }: Demand) {
+function misnamedServer(name: string, run: ListedRun, { servers, gpusPerNode }: Demand): MisnamedServer | undefined {
   const claims = [...name.matchAll(/[-_](?:(ctx|gen)(\d+)[-_])?node(\d+)[-_]gpu(\d+)/gi)];
   for (const server of servers) {
     const side = SIDES[server.worker.role ?? "aggregated"];
@@ -71,7 +79,8 @@ function againstStage(run: ListedRun, demand: Demand, family: StageFamily): Repo
   // The stage contradicts itself, which is a finding of its own.
   if ((named.gpus ?? gpus) !== gpus || (named.nodes ?? nodes) !== nodes) return undefined;
   const world = demand.servers[0]?.world ?? 0;
-  const needs = usesLauncher(family) ? allocationOf(demand) : world > gpus ? { nodes, gpus: world } : undefined;
+  // Without the launcher, a test may use fewer GPUs than its stage has.
+  const needs = usesLauncher(family) ? allocationOf(demand) : { nodes, gpus: Math.max(world, gpus) };
   if (!needs || (needs.nodes === nodes && needs.gpus === gpus)) return undefined;
   const isShort = needs.nodes > nodes || needs.gpus > gpus;
   const sizes = usesLauncher(family) ? sizeText(needs.nodes, needs.gpus) : countOf(world, "GPU");
@@ -92,8 +101,8 @@ function againstList(run: ListedRun, demand: Demand): Report | undefined {
   if (range?.kind !== "range" || gpus === undefined) return undefined;
   const isShort = gpus > range.most;
   if (!isShort && !(isLaunched(run) && gpus < range.least)) return undefined;
-  const bound = range.least === range.most ? "" : isShort ? "at most " : "at least ";
-  const offered = bound + countOf(isShort ? range.most : range.least, "GPU");
+  const [bound, limit] = isShort ? ["at most ", range.most] : ["at least ", range.least];
+  const offered = (range.least === range.most ? "" : bound) + countOf(limit, "GPU");
   return {
     at: placeOf(run, demand, ""),
     severity: isShort ? "error" : "warning",
@@ -123,7 +132,8 @@ function mismatchesOf(run: ListedRun, suite: Suite): (Report | undefined)[] {
   const demand = demandOf(deployment, test.mode);
   if (misplaced.length > 0 || !demand) return misplaced;
   const { name, contexts } = listing.list;
-  const byListName = () => againstName(run, demand, "list", name, contexts[0]?.key ?? listing.block.at);
+  const byListName = (): Report | undefined =>
+    againstName(run, demand, "list", name, contexts[0]?.key ?? listing.block.at);
   if (families.length === 0) {
     // A block that the list's own stages pass over has a finding for that.
     return familiesOfList(suite, listing.list).length > 0 ? [] : [againstList(run, demand) ?? byListName()];

@@ -50,9 +50,10 @@ function noServer(at: TextPlace, perf: PerfId, { head, stem, server = "" }: Test
   const place = servers.find(({ name }) => name === meant)?.at;
   const shown = names.length > NAMES_SHOWN ? [...names.slice(0, NAMES_SHOWN), "others"] : names;
   const choice = names.length > 0 ? `It has ${listOf(shown, "and")}.` : "Give the server a name.";
+  const advice = meant ? `Did you mean ${meant}?` : choice;
   return {
     message: `${stem}.yaml has no server named ${server}`,
-    help: server.includes(",") ? "Give each server a line of its own." : meant ? `Did you mean ${meant}?` : choice,
+    help: server.includes(",") ? "Give each server a line of its own." : advice,
     related: [{ at: place ?? config.start(), message: place ? "the nearest name" : "the config" }],
     fix: meant === undefined ? undefined : rewrite(at, perf, `${head}${stem}-${meant}`, `Point the id at ${meant}`),
   };
@@ -72,7 +73,7 @@ export function unresolvedIn(suite: Suite): (mention: TestMention) => Fault | un
       const help = `To run its prefill worker alone, write ${head}ctx_only- before the name.`;
       return { message: `the test id names the disaggregated config ${stem}${rest}.yaml, but no mode`, help };
     }
-    const nearest = finders[kind](stem);
+    const nearest = finders[kind](stem, suite.isAsked(at.source.path));
     if (!nearest) return { message, help: "Add the file, or correct or remove the line." };
     const { config, isMeant } = nearest;
     if (!isMeant) return { message, help: `The nearest name is ${config.stem}.` };
@@ -85,8 +86,10 @@ export function unresolvedIn(suite: Suite): (mention: TestMention) => Fault | un
   }
 
   return ({ at, perf }) => {
+    if (!perf) return undefined;
     const config = configOf(suite, perf);
-    if (!perf || (config && (perf.name?.server === undefined || ![config.path, at.source.path].some(suite.isAsked)))) {
+    // Where the file exists, only a server's name can be wrong, and to know that takes reading it.
+    if (config && (perf.name?.server === undefined || ![config.path, at.source.path].some(suite.isAsked))) {
       return undefined;
     }
     const found = resolvePerfId(suite, perf);

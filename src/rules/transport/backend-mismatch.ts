@@ -67,12 +67,13 @@ export const backendMismatch: Rule = {
     if (!prefill || !decode || prefill.backends.some((backend) => decode.backends.includes(backend))) return;
     const [odd, other] = decode.isWritten ? [decode, prefill] : [prefill, decode];
     const isUsuallyAlike = [...prefill.backends, ...decode.backends].sort().join() === "DEFAULT,NIXL";
+    const severity = odd.certain && other.certain ? "error" : "warning";
     const harm = isUsuallyAlike
       ? "They agree unless a variable or an old release makes DEFAULT something else."
       : "Both workers start, but the KV cache cannot move between them.";
     report({
       at: odd.at,
-      severity: isUsuallyAlike ? "info" : odd.certain && other.certain ? undefined : "warning",
+      severity: isUsuallyAlike ? "info" : severity,
       message: `${odd.name} is ${odd.shown} on ${odd.worker.name}, but ${other.shown} on ${other.worker.name}`,
       label: odd.worker.name,
       related: [{ at: other.at, message: other.worker.name }],

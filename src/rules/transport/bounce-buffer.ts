@@ -1,4 +1,9 @@
-import { AGENT_BOUNCE, BOUNCE_SIZE, transceiverOf } from "../../model/engines/transceiver.js";
+import {
+  AGENT_BOUNCE,
+  BOUNCE_SIZE,
+  SIZE_MEANS_AGENT_BOUNCE_FROM,
+  transceiverOf,
+} from "../../model/engines/transceiver.js";
 import type { Rule } from "../rule.js";
 
 const PARAMETERS = "cache_transceiver_config.agent_bounce_params";
@@ -59,8 +64,9 @@ export const bounceBuffer: Rule = {
     ] as const) {
       const on = worker.options.flag(AGENT_BOUNCE);
       const off = peer.options.flag(AGENT_BOUNCE);
-      // Later, the size alone turns it on.
-      const peerHasSize = peer.options.number(BOUNCE_SIZE)?.value !== 0 && !peer.release.before("1.4.0rc4");
+
+      const peerHasSize =
+        peer.options.number(BOUNCE_SIZE)?.value !== 0 && !peer.release.before(SIZE_MEANS_AGENT_BOUNCE_FROM);
       if (!on?.value || off?.value !== false || peerHasSize) continue;
       report({
         at: on.at,

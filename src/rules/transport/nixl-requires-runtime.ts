@@ -13,15 +13,16 @@ import { setIn } from "../../yaml/edit.js";
 import type { Plain } from "../../yaml/tree.js";
 import type { ProposedFix, Rule } from "../rule.js";
 
+function defaultRuntimeOf(release: Release): string {
+  if (release.before(MODEL_PICKS_RUNTIME_FROM)) return "the C++ runtime";
+  return release.atLeast(PYTHON_IS_DEFAULT_FROM) ? "the Python runtime" : "the runtime that the model prefers";
+}
+
 function meaningOfOmission(release: Release): string {
   const history = "C++ up to 1.3.0rc20, depends on the model in later 1.3, and means Python from 1.4";
   if (!release.known) return `Left out, it means ${history}.`;
-  const here = release.before(MODEL_PICKS_RUNTIME_FROM)
-    ? "the C++ runtime"
-    : release.atLeast(PYTHON_IS_DEFAULT_FROM)
-      ? "the Python runtime"
-      : "the runtime that the model prefers";
-  return `${release.title} picks ${here}, but the omission means ${history}.`;
+
+  return `${release.title} picks ${defaultRuntimeOf(release)}, but the omission means ${history}.`;
 }
 
 function fixFor(worker: Worker, deployment: Deployment, configured: Plain | undefined): ProposedFix | undefined {

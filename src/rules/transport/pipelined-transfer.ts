@@ -1,5 +1,11 @@
 import type { Deployment } from "../../model/deployment.js";
-import { AGENT_BOUNCE, BOUNCE_SIZE, PIPELINED, transceiverOf } from "../../model/engines/transceiver.js";
+import {
+  AGENT_BOUNCE,
+  BOUNCE_SIZE,
+  PIPELINED,
+  SIZE_MEANS_AGENT_BOUNCE_FROM,
+  transceiverOf,
+} from "../../model/engines/transceiver.js";
 import type { Known, Setting } from "../../model/setting.js";
 import type { Worker } from "../../model/worker.js";
 import type { Plain } from "../../yaml/tree.js";
@@ -18,11 +24,11 @@ function above1({ options }: Worker, path: string): Unmet | undefined {
   return setting && setting.value > 1 ? { setting, needed: "1" } : undefined;
 }
 
-/** From 1.4.0rc4 the size turns on the agent's buffer instead, which does not conflict. */
+/** The agent's bounce buffer does not conflict. */
 function pythonBounce({ options, release }: Worker): Unmet | undefined {
   const setting = options.number(BOUNCE_SIZE);
   const isOn = setting && setting.value > 0 && options.flag(AGENT_BOUNCE)?.value === false;
-  return isOn && release.before("1.4.0rc4") ? { setting, needed: "0" } : undefined;
+  return isOn && release.before(SIZE_MEANS_AGENT_BOUNCE_FROM) ? { setting, needed: "0" } : undefined;
 }
 
 function unmetNeeds(worker: Worker, { server }: Deployment): (Unmet | undefined)[] {

@@ -29,11 +29,10 @@ const backendFits: Check = (transceiver, worker, deployment) => {
   const named = selector
     ? `backend DEFAULT is ${resolvedBackend} by ${selector.name}`
     : `backend is ${resolvedBackend}`;
-  const cause = isByModel
-    ? "the model may pick the Python transceiver_runtime, which"
-    : runtime.entry
-      ? "transceiver_runtime PYTHON"
-      : `${release.title} defaults to transceiver_runtime PYTHON, which`;
+  const settled = runtime.entry
+    ? "transceiver_runtime PYTHON"
+    : `${release.title} defaults to transceiver_runtime PYTHON, which`;
+  const cause = isByModel ? "the model may pick the Python transceiver_runtime, which" : settled;
   const stay = release.before(PYTHON_NEEDS_V2_FROM)
     ? ""
     : ` (on 1.4 with ${MANAGER_V2}: false, while the C++ runtime lasts)`;

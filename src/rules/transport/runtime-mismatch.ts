@@ -1,4 +1,5 @@
 import { RUNTIME, type Transceiver, transceiverOf } from "../../model/engines/transceiver.js";
+import type { Place } from "../../model/place.js";
 import type { Worker } from "../../model/worker.js";
 import { setIn } from "../../yaml/edit.js";
 import { pairExample } from "../examples.js";
@@ -16,7 +17,7 @@ function describe({ runtime, resolvedRuntime, worker }: Side): string {
     : `gets ${resolvedRuntime} by default`;
 }
 
-function placeOf({ runtime, backend }: Side): Side["backend"]["at"] {
+function placeOf({ runtime, backend }: Side): Place {
   return runtime.entry ? runtime.at : backend.at;
 }
 

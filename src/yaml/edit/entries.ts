@@ -1,4 +1,5 @@
 // Finds an entry's place without a search, since a file may need a fix for each entry of a huge map.
+import { oncePer } from "../../common/memo.js";
 import type { Entry, MapNode, Node } from "../tree.js";
 
 interface Index {
@@ -7,22 +8,16 @@ interface Index {
   readonly repeatedNames: Set<string>;
 }
 
-const indexes = new WeakMap<readonly Entry[], Index>();
-
-function indexOf({ written }: MapNode): Index {
-  let index = indexes.get(written);
-  if (!index) {
-    index = { places: new Map(), repeatedNames: new Set() };
-    const names = new Set<string>();
-    for (const [place, { name, key, value, alias }] of written.entries()) {
-      index.places.set(key, place);
-      if (!alias) index.places.set(value, place);
-      (names.has(name) ? index.repeatedNames : names).add(name);
-    }
-    indexes.set(written, index);
+const indexOf = oncePer((written: readonly Entry[]): Index => {
+  const index: Index = { places: new Map(), repeatedNames: new Set() };
+  const names = new Set<string>();
+  for (const [place, { name, key, value, alias }] of written.entries()) {
+    index.places.set(key, place);
+    if (!alias) index.places.set(value, place);
+    (names.has(name) ? index.repeatedNames : names).add(name);
   }
   return index;
-}
+});
 
 export function mapOf(entry: Entry): MapNode | undefined {
   return entry.key.parent?.kind === "map" ? entry.key.parent : undefined;
@@ -30,12 +25,12 @@ export function mapOf(entry: Entry): MapNode | undefined {
 
 /** An entry's position in `map.written`, if it is there. */
 export function placeIn(map: MapNode, entry: Entry): number | undefined {
-  return indexOf(map).places.get(entry.key);
+  return indexOf(map.written).places.get(entry.key);
 }
 
 export function hasTwin(entry: Entry): boolean {
   const map = mapOf(entry);
-  return map !== undefined && indexOf(map).repeatedNames.has(entry.name);
+  return map !== undefined && indexOf(map.written).repeatedNames.has(entry.name);
 }
 
 /** The entry in which a value is written. */
@@ -43,6 +38,6 @@ export function homeEntry(node: Node): Entry | undefined {
   const map = node.parent;
   if (map?.kind !== "map") return undefined;
   // A `withEntries` copy is not the node that its parent holds.
-  const entry = map.written[indexOf(map).places.get(node) ?? -1] ?? map.entries.get(String(node.slot));
+  const entry = map.written[indexOf(map.written).places.get(node) ?? -1] ?? map.entries.get(String(node.slot));
   return entry && !entry.alias && entry.value.start === node.start ? entry : undefined;
 }

@@ -87,7 +87,8 @@ function renderMoved(entry: Entry): Render {
     } else if (isInFlow(key) && (comment || rest.length > 0)) {
       return undefined;
     }
-    const gap = first === "" || first.startsWith(" ") ? "" : form === "block" ? " " : style.gap;
+    const usualGap = form === "block" ? " " : style.gap;
+    const gap = first === "" || first.startsWith(" ") ? "" : usualGap;
     return [`${renderKey(name, style, form !== "block")}:${gap}${first}`, ...rest.map((line) => line.slice(indent))];
   };
 }

@@ -8,7 +8,7 @@ const NEEDS_ESCAPE = /[^ -~\xa1-\u2006\u2008-\u2027\u2030-\ud7ff\ue000-\ufefe\uf
 const UNSAFE_PLAIN = /^[ ?:,[\]{}#&*!|>'"%@`]|^(?:-|---|\.\.\.)(?: |$)|^(?:=|<<)$|: | #|[: ]$/;
 const UNSAFE_IN_FLOW = /[,?[\]{}]/;
 
-export function isPlainMap(value: Plain): value is PlainMap {
+function isPlainMap(value: Plain): value is PlainMap {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
@@ -23,7 +23,8 @@ export function renderString(text: string, quote: Quote, inFlow: boolean): strin
 }
 
 function renderNumber(value: number, json: boolean): string {
-  if (!json && !Number.isFinite(value)) return Number.isNaN(value) ? ".nan" : value > 0 ? ".inf" : "-.inf";
+  if (!json && Number.isNaN(value)) return ".nan";
+  if (!json && !Number.isFinite(value)) return value > 0 ? ".inf" : "-.inf";
   // PyYAML reads 1e-7 as text: a float needs a dot.
   return String(value).replace(/^(-?\d)e/, "$1.0e");
 }
