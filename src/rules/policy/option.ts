@@ -37,7 +37,7 @@ function observeVariable(name: string, worker: Worker, { launch, server, kuberne
   const { at = worker.at, entry, value } = variable ?? {};
   if (value !== undefined) return { name, origin: "written", value, at, entry, isLeftOut: false };
   // Where the file does not start the workers, their environment is set elsewhere.
-  const startsWorkers = kubernetes !== undefined || (launch !== undefined && server === undefined);
+  const startsWorkers = kubernetes !== undefined || (launch !== undefined && (!server || server.form === "generated"));
   if (!variable && startsWorkers) return { ...implied(name, null, at), isLeftOut: true };
   return { name, origin: "unknown", value: undefined, at, entry, isLeftOut: false };
 }
