@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { perfSanityFile, serveFile } from "../support/configs.js";
+import { perfSanityFile, recipeFile, serveFile, workers } from "../support/configs.js";
 import { findingsOf, lintFiles, severitiesOf, verdictsOf } from "../support/lint.js";
 
 const context = (keys) => ({ context_servers: keys });
@@ -120,5 +120,39 @@ describe("server-options", () => {
     const findings = findingsOf("server-options", serveFile({}, changes));
     expect(findings.map(({ severity }) => severity)).toEqual(expected);
     expect(JSON.stringify(findings)).not.toContain("s3cret");
+  });
+});
+
+describe("a recipe's trtllm_serve frontend", () => {
+  const recipe = (frontend, both = {}) =>
+    recipeFile("trtllm", workers({ both }), {
+      frontend: { type: "trtllm_serve", enable_multiple_frontends: false, ...frontend },
+    });
+  const rulesIn = (file) =>
+    lintFiles(file, { raw: true })
+      .findings.filter(({ severity }) => severity !== "info")
+      .map(({ rule }) => rule);
+  const blocks = { kv_cache_config: { tokens_per_block: 64 } };
+  const router = (tokens_per_block) => ({ type: "kv_cache_aware", tokens_per_block });
+  const conditional = { server_config_extra: { conditional_disagg_config: { max_local_prefill_length: 100 } } };
+
+  test.each([
+    [{}, []],
+    [{ ctx_router: router(64), gen_router: router(64) }, []],
+    [{ ctx_router: router(32) }, ["router-block-size"]],
+    [{ gen_router: router(48) }, ["router-block-size"]],
+    [{ type: "dynamo", ctx_router: router(32) }, []],
+    [conditional, ["conditional-disagg"]],
+    [{ ...conditional, gen_router: router(64) }, []],
+  ])("%j", (frontend, expected) => {
+    expect(rulesIn(recipe(frontend, blocks))).toEqual(expected);
+  });
+
+  test("pipelined transfer needs its schedule, which a flag may choose", () => {
+    const both = { enable_chunked_prefill: true, cache_transceiver_config: { enable_pipelined_transfer: true } };
+    const schedule = { schedule_style: "generation_first" };
+    expect(findingsOf("pipelined-transfer", recipe({}, both))).toHaveLength(2);
+    expect(findingsOf("pipelined-transfer", recipe({ server_config_extra: schedule }, both))).toEqual([]);
+    expect(findingsOf("pipelined-transfer", recipe({ args: schedule }, both))).toEqual([]);
   });
 });

@@ -3,11 +3,13 @@ import { type Deployment, deploymentOf, type Label } from "../../model/deploymen
 import { environmentFromMap } from "../../model/environment.js";
 import { Options } from "../../model/options.js";
 import type { RecipeRole } from "../../model/recipe.js";
-import { ROLES } from "../../model/worker.js";
+import type { DisaggServer } from "../../model/server.js";
+import { ROLES, type Worker } from "../../model/worker.js";
 import { shapeOf } from "../../schema/shape.js";
 import { isEngine } from "../../version/version.js";
 import { child, type Node } from "../../yaml/tree.js";
 import type { Surroundings } from "../dialect.js";
+import { embeddedServer } from "../embedded-server.js";
 import type { Job } from "./expand.js";
 import { placementOf, walksOf } from "./placement.js";
 import { layoutOf, rolesOf } from "./roles.js";
@@ -33,6 +35,17 @@ function labelsOf({ root, name, ownName }: Job): Label[] {
   const labels: Label[] = ownName ? [{ kind: "recipe", text: ownName.text, at: ownName }] : [];
   if (name === undefined) labels.unshift({ kind: "file", text: parsePath(root.source.path).name, at: undefined });
   return labels;
+}
+
+const ROUTERS = { prefill: "frontend.ctx_router", decode: "frontend.gen_router" } as const;
+
+/** Under the `trtllm_serve` frontend, the launcher writes a server file for the two sides. */
+function serverOf(launch: Options, workers: readonly Worker[]): DisaggServer | undefined {
+  if (launch.text("frontend.type")?.value !== "trtllm_serve") return undefined;
+  const server = embeddedServer(launch, "frontend.server_config_extra", workers, (role) => ROUTERS[role]);
+  // The server's own command line may choose the schedule instead.
+  const mayBeFlag = ["schedule_style", "schedule-style"].some((flag) => launch.mayBeSet(`frontend.args.${flag}`));
+  return server && mayBeFlag ? { ...server, scheduleStyle: undefined } : server;
 }
 
 export function liftJob(job: Job, maxSlots: number, surroundings: Surroundings): Deployment {
@@ -61,6 +74,7 @@ export function liftJob(job: Job, maxSlots: number, surroundings: Surroundings):
     launch,
     otherEnvironments: new Map(OTHER_PROCESSES.map((key) => [key, environmentFromMap(child(root, key, "env"))])),
     placement: placementOf(walks, workers, maxSlots),
+    server: layout === "disaggregated" ? serverOf(launch, workers) : undefined,
     recipe: {
       frontend: launch.text("frontend.type"),
       schema,
