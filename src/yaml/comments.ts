@@ -1,4 +1,4 @@
-import { isBreak, lineEnd, SPACE, TAB } from "./chars.js";
+import { lineEnd } from "./chars.js";
 import { MAX_NODES } from "./limits.js";
 import type { Parsed, ScalarNode, Source, Span } from "./tree.js";
 import { visitWritten } from "./written.js";
@@ -8,7 +8,6 @@ export interface Comment {
   readonly span: Span;
   /** What `span` covers, with the `#`. */
   readonly text: string;
-  readonly ownLine: boolean;
 }
 
 /**
@@ -21,7 +20,7 @@ export function commentsOf(source: Source, parsed: Parsed): Comment[] {
   const add = (start: number): number => {
     const end = lineEnd(text, start);
     if (comments.length === MAX_NODES) return end;
-    comments.push({ span: { source, start, end }, text: text.slice(start, end), ownLine: startsLine(text, start) });
+    comments.push({ span: { source, start, end }, text: text.slice(start, end) });
     return end;
   };
   /** Between scalars, every `#` starts a comment. */
@@ -52,12 +51,6 @@ export function commentsOf(source: Source, parsed: Parsed): Comment[] {
   for (const root of parsed.documents) visitWritten(root, (node) => node.kind === "scalar" && skip(node));
   searchGap(searched, text.length);
   return comments;
-}
-
-function startsLine(text: string, offset: number): boolean {
-  let at = offset - 1;
-  while (text.charCodeAt(at) === SPACE || text.charCodeAt(at) === TAB) at--;
-  return at < 0 || isBreak(text.charCodeAt(at));
 }
 
 /** Where a comment starts in a line of unknown syntax: at a `#` that starts a word, outside quotes. */

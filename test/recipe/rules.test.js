@@ -23,6 +23,15 @@ describe("recipe-topology", () => {
   ])("%#", (file, message) => {
     expect(problemsOf(file)).toEqual(only("recipe-topology", message));
   });
+
+  test.each([
+    ["both sides", recipe()],
+    ["one aggregated role", single({})],
+    ["the layout with roles", secondLayout()],
+    ["a count that is a template", recipe({ resources: { decode_workers: "<workers>" } })],
+  ])("is silent on %s", (_, file) => {
+    expect(findingsOf("recipe-topology", textOf(file))).toEqual([]);
+  });
 });
 
 describe("recipe-conflict", () => {

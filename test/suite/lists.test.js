@@ -1,6 +1,7 @@
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { definitionAt, suiteAround } from "../../src/lint/suite.js";
+import { unknownTest } from "../../src/rules/suite/unknown-test.js";
 import { aggregatedFile } from "../support/configs.js";
 import { fixFiles, lintFiles, ROOT, workspaceOf } from "../support/lint.js";
 import * as s from "./support.js";
@@ -59,6 +60,24 @@ describe("unknown-test", () => {
     const path = AGGREGATED.replace("demo_blackwell", "trial");
     expect(brief({ [AGGREGATED]: undefined, [path]: aggregatedFile({ name: "main" }) }, path)).toHaveLength(1);
     expect(brief({ [AGGREGATED]: aggregatedFile({ name: "other" }) }, AGGREGATED)).toHaveLength(1);
+  });
+
+  test("reports a slip on the config that it means, though another line lists that config", () => {
+    const files = { [LIST]: s.list([GEN_ONLY, E2E.replace("demo", "dmeo")]) };
+    expect(check(files, CONFIG)).toMatchObject([{ rule: "unknown-test", file: LIST }]);
+  });
+
+  test("reads no other config for a wrong id that cannot mean the one that is linted", () => {
+    const spare = CONFIG.replace(STEM, "spare");
+    const files = s.suite({ [LIST]: s.list([GEN_ONLY, id("disagg-e2e-gone")]), [spare]: s.config() });
+    const suite = suiteAround(join(ROOT, CONFIG), workspaceOf(files, { raw: true }));
+    const read = vi.spyOn(suite.configs("disaggregated").get("spare"), "deployments");
+    const lint = (asked) =>
+      unknownTest.suite({ ...suite, isAsked: (path) => path === join(ROOT, asked) }, { report() {} });
+    lint(CONFIG);
+    expect(read).not.toHaveBeenCalled();
+    lint(LIST);
+    expect(read).toHaveBeenCalled();
   });
 
   test("does not blame a listed config for a missing sibling", () => {

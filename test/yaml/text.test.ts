@@ -50,16 +50,16 @@ describe("positions", () => {
 describe("comments", () => {
   function comments(text) {
     const source = { path: "", text };
-    return commentsOf(source, parse(source)).map((comment) => `${comment.ownLine ? "own" : "after"} ${comment.text}`);
+    return commentsOf(source, parse(source)).map((comment) => comment.text);
   }
 
   it.each([
-    ["# a\r\nb: c#d # e\r\n  # f", ["own # a", "after # e", "own # f"]],
-    ['a: "b # c\n  # d"\ne: [f, # g\n]', ["after # g"]],
-    ["a: | # b\n  # c\n  d: 'e # f' # g\n", ["after # b", "own # c", "after # g"]],
-    ["a: > # b\n  # c\n", ["after # b"]],
-    ["a: &x ['#']\nb: [*x] # c\n---\n# d", ["after # c", "own # d"]],
-    ["# a\nb: [", ["own # a"]],
+    ["# a\r\nb: c#d # e\r\n  # f", ["# a", "# e", "# f"]],
+    ['a: "b # c\n  # d"\ne: [f, # g\n]', ["# g"]],
+    ["a: | # b\n  # c\n  d: 'e # f' # g\n", ["# b", "# c", "# g"]],
+    ["a: > # b\n  # c\n", ["# b"]],
+    ["a: &x ['#']\nb: [*x] # c\n---\n# d", ["# c", "# d"]],
+    ["# a\nb: [", ["# a"]],
   ])("finds those of %j", (text, expected) => {
     expect(comments(text)).toEqual(expected);
   });
