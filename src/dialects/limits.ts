@@ -1,5 +1,6 @@
 import { type Deployment, deploymentOf } from "../model/deployment.js";
 import { type Place, spanOf } from "../model/place.js";
+import type { ReadProblem } from "../yaml/tree.js";
 
 /** The servers of an aggregated config, or the services of all the graphs in a file. Real files have about ten. */
 export const MAX_SERVERS = 1000;
@@ -17,7 +18,11 @@ export const MAX_TESTS = 10_000;
 export const MAX_BLOCKS = 1000;
 
 /** Stands for all the deployments of a file that is past a limit, so that it gets that one finding. */
-export function refused(at: Place, message: string): Deployment[] {
-  const problem = { kind: "limit", at: spanOf(at), message, help: undefined } as const;
+export function refusedFor(at: Place, problem: ReadProblem): Deployment[] {
   return [deploymentOf({ at, layout: "unknown", workers: [], included: [{ documents: [], problem, duplicates: [] }] })];
+}
+
+/** The same, with the usual help. */
+export function refused(at: Place, message: string): Deployment[] {
+  return refusedFor(at, { kind: "limit", at: spanOf(at), message, help: undefined });
 }

@@ -1,7 +1,7 @@
 import { parse as parsePath } from "node:path";
 import { type Deployment, deploymentOf, type Label, type Workload, type YamlFile } from "../model/deployment.js";
 import { parallelismOf } from "../model/engines/profile.js";
-import { environmentFromString } from "../model/environment.js";
+import { type Environment, environmentFromString } from "../model/environment.js";
 import { Options } from "../model/options.js";
 import { type Placement, placeServers } from "../model/placement.js";
 import { derived, type Known } from "../model/setting.js";
@@ -93,7 +93,8 @@ function lift({ source, parsed }: YamlFile, surroundings: Surroundings): Deploym
   const shape = shapeOf("perf-sanity");
   const knowledge = surroundings.knowledge(shape.file);
   const launch = new Options({ root, shape, at: root, knowledge, demands: absentSides(root) });
-  const variables = (process: string) => environmentFromString(child(root, "environment", `${process}_env_var`));
+  const variables = (process: string): Environment =>
+    environmentFromString(child(root, "environment", `${process}_env_var`));
   const sides = SIDES.flatMap(([role, key]) => {
     const entry = entryOf(child(root, "worker_config"), key);
     if (entry?.value.kind !== "map") return [];

@@ -6,6 +6,9 @@ import { shapeOf } from "../schema/shape.js";
 import { type Node, type Parsed, scalarAt } from "../yaml/tree.js";
 import type { Surroundings } from "./dialect.js";
 
+/** The most leading steps of a path that are tried as folders above the config. */
+const MAX_STEPS = 32;
+
 /**
  * Resolves a path that the perf harness reads from the repository's root. The root is known only where the path
  * runs through the config's own folders, so that a copy of a few folders gets no false alarm.
@@ -29,8 +32,6 @@ export function referenceAt(map: Node | undefined, key: string, surroundings: Su
   const isMissing = likeliest && surroundings.exists(likeliest.path) === false;
   return isMissing ? { at, key, path: likeliest.path, exists: false } : undefined;
 }
-
-const MAX_STEPS = 32;
 
 /** How many last steps two lists have in common. */
 function sharedSteps(a: readonly string[], b: readonly string[]): number {

@@ -18,18 +18,18 @@ export interface Arguments {
 }
 
 /** How many values a flag takes; undefined if that is not known. */
-export type Arity = (name: string) => "none" | "one" | "many" | undefined;
+export type Arity = "none" | "one" | "many" | undefined;
 
 const FLAG = /^(--?)([A-Za-z][\w.+-]*)(=|\s+\S|$)/;
 
 /** Far above any real command. Each unknown flag costs a search of the schema. */
 const MAX_FLAGS = 500;
 
-export function readArguments(words: readonly Text[], arityOf: Arity): Arguments {
+export function readArguments(words: readonly Text[], arityOf: (name: string) => Arity): Arguments {
   const list: Argument[] = [];
   const faults: CommandFault[] = [];
   let isOpen = false;
-  let taker: { values: Text[]; arity: ReturnType<Arity> } | undefined;
+  let taker: { values: Text[]; arity: Arity } | undefined;
   for (const word of words) {
     if (list.length > MAX_FLAGS) return { list: list.slice(0, -1), isOpen: true, faults };
     const [, dashes = "", name, after = ""] = FLAG.exec(word.text) ?? [];

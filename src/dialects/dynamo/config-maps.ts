@@ -1,3 +1,4 @@
+import { cached, oncePer } from "../../common/memo.js";
 import type { YamlFile } from "../../model/deployment.js";
 import { type MapNode, type Parsed, scalarAt } from "../../yaml/tree.js";
 import type { Surroundings } from "../dialect.js";
@@ -11,7 +12,7 @@ class Directory<T> {
   add(configMap: MapNode, value: T): void {
     const name = nameOf(configMap);
     for (const key of [`${namespaceOf(configMap)}/${name}`, `*/${name}`]) {
-      if (this.byKey.get(key)?.push(value) === undefined) this.byKey.set(key, [value]);
+      cached(this.byKey, key, () => []).push(value);
     }
   }
 
@@ -28,18 +29,13 @@ interface FolderIndex {
   readonly users: Map<string, Set<string>>;
 }
 
-const fileIndexes = new WeakMap<Parsed, Directory<MapNode>>();
 const folderIndexes = new WeakMap<object, FolderIndex>();
 
-function configMapsIn({ parsed }: YamlFile): Directory<MapNode> {
-  let directory = fileIndexes.get(parsed);
-  if (!directory) {
-    directory = new Directory();
-    for (const configMap of objectsOf(parsed, "ConfigMap")) directory.add(configMap, configMap);
-    fileIndexes.set(parsed, directory);
-  }
+const configMapsIn = oncePer((parsed: Parsed) => {
+  const directory = new Directory<MapNode>();
+  for (const configMap of objectsOf(parsed, "ConfigMap")) directory.add(configMap, configMap);
   return directory;
-}
+});
 
 function only<T>(candidates: readonly T[]): T | undefined {
   return candidates.length === 1 ? candidates[0] : undefined;
@@ -51,12 +47,12 @@ function wantedBy(file: YamlFile): { name: string; namespace: string }[] {
     servicesOf(graph)
       .flatMap(({ volumes }) => volumes.flatMap((volume) => scalarAt(volume, "configMap", "name")?.text ?? []))
       .map((name) => ({ name, namespace: namespaceOf(graph) }))
-      .filter(({ name, namespace }) => configMapsIn(file).candidates(name, namespace).length === 0),
+      .filter(({ name, namespace }) => configMapsIn(file.parsed).candidates(name, namespace).length === 0),
   );
 }
 
 /** Built once for a folder. It holds paths and no trees, so that a large folder does not stay in memory. */
-function indexOf(file: YamlFile, surroundings: Surroundings): FolderIndex {
+function folderIndexOf(file: YamlFile, surroundings: Surroundings): FolderIndex {
   const known = folderIndexes.get(surroundings.folder);
   if (known) return known;
   const index: FolderIndex = { homes: new Directory(), users: new Map() };
@@ -68,7 +64,7 @@ function indexOf(file: YamlFile, surroundings: Surroundings): FolderIndex {
   });
   for (const { name, namespace, path } of wishes) {
     const home = only(index.homes.candidates(name, namespace));
-    if (home) index.users.set(home, (index.users.get(home) ?? new Set<string>()).add(path));
+    if (home) cached(index.users, home, () => new Set<string>()).add(path);
   }
   folderIndexes.set(surroundings.folder, index);
   return index;
@@ -80,16 +76,16 @@ export type ConfigMapFinder = (name: string) => MapNode | undefined;
 export function configMapFinder(graph: MapNode, file: YamlFile, surroundings: Surroundings): ConfigMapFinder {
   const namespace = namespaceOf(graph);
   return (name) => {
-    const own = configMapsIn(file).candidates(name, namespace);
+    const own = configMapsIn(file.parsed).candidates(name, namespace);
     if (own.length > 0) return only(own);
-    const path = only(indexOf(file, surroundings).homes.candidates(name, namespace));
+    const path = only(folderIndexOf(file, surroundings).homes.candidates(name, namespace));
     const home = path === undefined ? undefined : surroundings.load(path);
-    return home && only(configMapsIn(home).candidates(name, namespace));
+    return home && only(configMapsIn(home.parsed).candidates(name, namespace));
   };
 }
 
 /** The siblings whose deployments mount a ConfigMap of this file. */
 export function usersOf(file: YamlFile, surroundings: Surroundings): YamlFile[] {
-  const paths = indexOf(file, surroundings).users.get(file.source.path) ?? [];
+  const paths = folderIndexOf(file, surroundings).users.get(file.source.path) ?? [];
   return [...paths].flatMap((path) => surroundings.load(path) ?? []);
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../../common/group.js";
 import { type Deployment, deploymentOf } from "../../model/deployment.js";
 import type { EngineFile } from "../../model/kubernetes.js";
 import type { Worker } from "../../model/worker.js";
@@ -68,11 +69,7 @@ function workerOf(entry: Entry, surroundings: Surroundings): Worker {
 
 /** Engine files that no deployment in sight loads. Two whose names differ only in the role are a pair. */
 export function liftUnused(entries: readonly Entry[], surroundings: Surroundings): Deployment[] {
-  const groups = new Map<unknown, Entry[]>();
-  for (const entry of entries.filter(isPlainlyEngineFile)) {
-    const key = roleInName(entry.name)?.rest ?? entry;
-    if (groups.get(key)?.push(entry) === undefined) groups.set(key, [entry]);
-  }
+  const groups = groupBy(entries.filter(isPlainlyEngineFile), (entry) => roleInName(entry.name)?.rest ?? entry);
   const isPair = (group: readonly Entry[]): boolean =>
     group.length === 2 && new Set(group.map(({ name }) => roleInName(name)?.role)).size === 2;
   return [...groups.values()]

@@ -1,10 +1,19 @@
 import { effectiveFlags, type Flag, resolveFlag, takesFlagsFromFile } from "../../model/flags.js";
 import { type Shape, workerShape } from "../../schema/shape.js";
 import { type MapNode, type Node, scalarAt } from "../../yaml/tree.js";
-import { type Argument, commandMap, entryFor, numberIn, readArguments, switchValue, typed } from "./arguments.js";
+import {
+  type Argument,
+  type Arity,
+  commandMap,
+  entryFor,
+  numberIn,
+  readArguments,
+  switchValue,
+  typed,
+} from "./arguments.js";
 import type { Launch } from "./command.js";
 import { type FileLocator, loadEngineFile } from "./engine-files.js";
-import type { EngineSettings } from "./engine-settings.js";
+import { type EngineSettings, variableFor } from "./engine-settings.js";
 import { nodeOf, type Text } from "./shell/text.js";
 
 /** The operator adds these to a worker of several pods. */
@@ -16,7 +25,7 @@ function flagShape(name: string, shape: Shape): Shape | undefined {
   return flag.field === undefined ? flag.shape : undefined;
 }
 
-function arityOf(shape: Shape | undefined): "none" | "one" | "many" | undefined {
+function arityOf(shape: Shape | undefined): Arity {
   if (!shape || shape.types.length === 0) return undefined;
   if (shape.types.includes("boolean")) return shape.types.length === 1 ? "none" : undefined;
   return shape.types.includes("array") ? "many" : "one";
@@ -62,9 +71,8 @@ export function flagSettings(launch: Launch, locate: FileLocator, isMultinode: b
   const root = effectiveFlags(commandMap(nodeOf(launch.module), new Map()), [...inherited, ...flags]);
   const hasMore = isOpen || takesFlagsFromFile(flags);
   const doubted = new Set(inherited.filter(({ passed }) => !passed).map(({ name }) => name));
-  const variableFor = (name: string): string => `DYN_${launch.engine}_${name}`.replaceAll("-", "_").toUpperCase();
   const mayComeFromVariable = (name: string): boolean =>
-    launch.variables.has(variableFor(name)) ||
+    launch.variables.has(variableFor(launch.engine, name)) ||
     (launch.hasHiddenVariables && shape.property(name)?.schema["x-dynamo"] === true);
   const maybeSupplied = (name: string): boolean =>
     hasMore || doubted.has(name) || (isMultinode && MULTINODE_FLAG.test(name)) || mayComeFromVariable(name);
@@ -78,8 +86,8 @@ export function flagSettings(launch: Launch, locate: FileLocator, isMultinode: b
     dynamoFlag(name) {
       const entry = root.entries.get(name);
       if (entry) return entry;
-      const value = hasMore ? undefined : launch.variables.get(variableFor(name));
-      if (value) return entryFor(nodeOf(value), nodeOf(value), variableFor(name));
+      const value = hasMore ? undefined : launch.variables.get(variableFor(launch.engine, name));
+      if (value) return entryFor(nodeOf(value), nodeOf(value), variableFor(launch.engine, name));
       return maybeSupplied(name) ? "unknown" : undefined;
     },
   };

@@ -1,5 +1,6 @@
 import type { Flag } from "../../model/flags.js";
 import type { CommandFault, EngineFile, EngineOverride, OverriddenFlag } from "../../model/kubernetes.js";
+import type { Engine } from "../../version/version.js";
 import type { Entry, Node, Parsed } from "../../yaml/tree.js";
 
 /** What a worker's command line, variables and files add up to. */
@@ -24,3 +25,18 @@ export const UNKNOWN_SETTINGS: EngineSettings = {
   maybeSupplied: () => true,
   dynamoFlag: () => "unknown",
 };
+
+/** The variable that stands in for one of Dynamo's flags. */
+export function variableFor(engine: Engine, flag: string): string {
+  return `DYN_${engine}_${flag}`.replaceAll("-", "_").toUpperCase();
+}
+
+/** A flag or its variable, as the user writes it. */
+export function flagOrVariable({ name }: Entry): string {
+  return name.startsWith("DYN_") ? name : `--${name}`;
+}
+
+/** Whether Dynamo reads a switch's text as on. */
+export function meansOn(text: string): boolean {
+  return /^(true|1|yes|on)$/i.test(text);
+}

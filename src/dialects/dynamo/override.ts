@@ -3,6 +3,7 @@ import { isHole } from "../../schema/convert.js";
 import { parseEmbeddedJson } from "../../yaml/embedded.js";
 import { entryOf, type MapNode, mapAt, type Node, type ScalarNode, type ScalarValue } from "../../yaml/tree.js";
 import { numberIn, typed } from "./arguments.js";
+import { flagOrVariable } from "./engine-settings.js";
 import { layerOf } from "./layers.js";
 import { nodeOf } from "./shell/text.js";
 import type { TrtllmFlags } from "./trtllm-flags.js";
@@ -55,7 +56,7 @@ export function overrideOf(flags: TrtllmFlags, engineFile: Node | undefined): Ov
   const notAnObject = map ? undefined : { at: json.value, message: "it must be an object in braces" };
   const mayBeValid = isHole(json.value) || unreadable?.kind === "limit";
   const facts = {
-    name: json.name.startsWith("DYN_") ? json.name : `--${json.name}`,
+    name: flagOrVariable(json),
     at: json.key,
     problem: mayBeValid ? undefined : (unreadable ?? notAnObject),
     rival,

@@ -6,7 +6,7 @@ import { isHole } from "../../schema/convert.js";
 import { closest } from "../../schema/spelling.js";
 import { type Entry, scalarAt } from "../../yaml/tree.js";
 import type { Launch } from "./command.js";
-import type { EngineSettings } from "./engine-settings.js";
+import { type EngineSettings, flagOrVariable, meansOn } from "./engine-settings.js";
 import type { Service } from "./services.js";
 import { nodeOf } from "./shell/text.js";
 
@@ -35,7 +35,7 @@ export function writtenAs<T>(entry: Entry, value: T, name = entry.name): Known<T
 }
 
 function flagged<T>(entry: Entry, value: T): Known<T> {
-  return writtenAs(entry, value, entry.name.startsWith("DYN_") ? entry.name : `--${entry.name}`);
+  return writtenAs(entry, value, flagOrVariable(entry));
 }
 
 /** The text of one of Dynamo's flags, if the file tells it. */
@@ -66,7 +66,7 @@ export function modeOf(launch: Launch, settings: EngineSettings): Known<Mode> | 
   for (const [name, value] of launch.engine === "trtllm" ? [] : MODE_SWITCHES) {
     const entry = settings.dynamoFlag(name);
     if (entry === "unknown") isSure = false;
-    else if (entry && /^(true|1|yes|on)$/i.test(String(scalarAt(entry.value)?.value))) return flagged(entry, value);
+    else if (entry && meansOn(String(scalarAt(entry.value)?.value))) return flagged(entry, value);
   }
   return isSure ? implied(`--${MODE}`, "aggregated", nodeOf(launch.module)) : undefined;
 }

@@ -3,6 +3,7 @@ import { nearMiss } from "../../schema/spelling.js";
 import type { Entry } from "../../yaml/tree.js";
 import { type Argument, entryFor, readArguments, switchValue, typed } from "./arguments.js";
 import type { Launch } from "./command.js";
+import { meansOn, variableFor } from "./engine-settings.js";
 import { nodeOf } from "./shell/text.js";
 
 /** The flags of `dynamo.trtllm` that set an option of the engine (`arg_map` in `init_llm_worker`). */
@@ -67,13 +68,13 @@ export function trtllmFlagsOf(launch: Launch): TrtllmFlags {
   }
 
   function get(name: string): Entry | "unknown" | undefined {
-    const variable = `DYN_TRTLLM_${name.replaceAll("-", "_").toUpperCase()}`;
+    const variable = variableFor("trtllm", name);
     const value = launch.variables.get(variable);
     if (given.has(name)) return given.get(name);
     if (parsed.isOpen) return "unknown";
     if (!value) return launch.variables.has(variable) || launch.hasHiddenVariables ? "unknown" : undefined;
-    const node = name === SWITCH ? typed(nodeOf(value), /^(true|1|yes|on)$/i.test(value.text)) : nodeOf(value);
-    return entryFor(nodeOf(value), value.text.includes("$") ? nodeOf(value) : node, variable);
+    const isKnownSwitch = name === SWITCH && !value.text.includes("$");
+    return entryFor(nodeOf(value), isKnownSwitch ? typed(nodeOf(value), meansOn(value.text)) : nodeOf(value), variable);
   }
 
   const dynamic = parsed.list

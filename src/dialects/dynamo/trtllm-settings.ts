@@ -3,7 +3,7 @@ import { type MapNode, type ScalarNode, scalarAt } from "../../yaml/tree.js";
 import { numberIn, typed } from "./arguments.js";
 import type { Launch } from "./command.js";
 import { type FileLocator, loadEngineFile } from "./engine-files.js";
-import type { EngineSettings } from "./engine-settings.js";
+import { type EngineSettings, flagOrVariable } from "./engine-settings.js";
 import { type Assignment, entryAt, layerOf, overlaid } from "./layers.js";
 import { overrideOf } from "./override.js";
 import { nodeOf } from "./shell/text.js";
@@ -26,7 +26,7 @@ function optionFlagsOf(flags: TrtllmFlags): { written: OptionFlag[]; unknown: Se
     if (entry === "unknown") unknown.add(option);
     else if (entry?.value.kind === "scalar") {
       const { key, value } = entry;
-      const name = entry.name.startsWith("DYN_") ? entry.name : `--${entry.name}`;
+      const name = flagOrVariable(entry);
       written.push({ name, path: option.split("."), key, value: typed(value, numberIn(value.text) ?? value.value) });
     }
   }

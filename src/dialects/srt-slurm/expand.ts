@@ -15,7 +15,8 @@ import {
 import { without } from "../lift-worker.js";
 import { refusalOf, sizeOf } from "./limits.js";
 import { merge, sliceOf } from "./merge.js";
-import { expand, pointsOf, type Sweep, sweepOf, textOf } from "./sweep.js";
+import { pointsOf, type Sweep, sweepOf } from "./sweep.js";
+import { expandTemplate, pythonText } from "./template.js";
 
 /** One job, as the recipe that the launcher would submit. */
 export interface Job {
@@ -84,10 +85,10 @@ function jobsOfSweep(job: Job, sweep: Sweep): Job[] {
   const stem = job.name ?? job.ownName?.text ?? "unnamed";
   return pointsOf(sweep).map((point) => ({
     ...job,
-    root: expand(body, point),
+    root: expandTemplate(body, point),
     name: [
       stem,
-      ...[...point].map(([name, value]) => name + (isSecretName(name) ? HIDDEN : (textOf(value) ?? ""))),
+      ...[...point].map(([name, value]) => name + (isSecretName(name) ? HIDDEN : (pythonText(value) ?? ""))),
     ].join("_"),
     ownName: undefined,
     isSwept: true,
@@ -95,17 +96,12 @@ function jobsOfSweep(job: Job, sweep: Sweep): Job[] {
   }));
 }
 
-/** Every job of a recipe, or why there are too many to check. */
-export function jobsOf(file: Node): Job[] | ReadProblem {
-  const overrides = overrideFileOf(file);
-  if (lacksBase(file)) return [];
-  if (!overrides && !child(file, "sweep")) return [plainJob(file, file)];
-  const planned: { job: Job; sweep: Sweep | undefined }[] = [];
+/** Merging also reads what a job then deletes, so that work is bounded before it is done. */
+function refusalToMerge({ base, groups }: OverrideFile): ReadProblem | undefined {
+  const baseSize = sizeOf(base.value);
   let count = 0;
   let size = 0;
-  // Merging also reads what a job then deletes, so that work is bounded before it is done.
-  const baseSize = overrides ? sizeOf(overrides.base.value) : 0;
-  for (const { entry, fault, length, dimensions } of overrides?.groups ?? []) {
+  for (const { entry, fault, length, dimensions } of groups) {
     if (fault) continue;
     const listed = dimensions.reduce((sum, { list }) => sum + sizeOf(list), 0);
     count += length;
@@ -113,7 +109,19 @@ export function jobsOf(file: Node): Job[] | ReadProblem {
     const refusal = refusalOf(count, size, entry.key);
     if (refusal) return refusal;
   }
-  [count, size] = [0, 0];
+  return undefined;
+}
+
+/** Every job of a recipe, or why there are too many to check. */
+export function jobsOf(file: Node): Job[] | ReadProblem {
+  if (lacksBase(file)) return [];
+  const overrides = overrideFileOf(file);
+  if (!overrides && !child(file, "sweep")) return [plainJob(file, file)];
+  const tooMuchToMerge = overrides && refusalToMerge(overrides);
+  if (tooMuchToMerge) return tooMuchToMerge;
+  const planned: { job: Job; sweep: Sweep | undefined }[] = [];
+  let count = 0;
+  let size = 0;
   for (const job of overrides ? jobsOfOverrides(file, overrides) : [plainJob(file, file)]) {
     const sweep = sweepOf(job.root);
     count += sweep?.size ?? 1;

@@ -1,6 +1,7 @@
-import { type Deployment, deploymentOf, type YamlFile } from "../../model/deployment.js";
+import type { Deployment, YamlFile } from "../../model/deployment.js";
 import { MAX_SLOTS } from "../../model/placement.js";
 import type { Dialect, Surroundings } from "../dialect.js";
+import { refusedFor } from "../limits.js";
 import { jobsOf } from "./expand.js";
 import { liftJob } from "./job.js";
 import { isRecipe, resemblesRecipe } from "./recognise.js";
@@ -12,10 +13,7 @@ function lift({ parsed }: YamlFile, surroundings: Surroundings): Deployment[] {
   const [root] = parsed.documents;
   if (!root) return [];
   const jobs = jobsOf(root);
-  if (!Array.isArray(jobs)) {
-    const included = [{ documents: [], problem: jobs, duplicates: [] }];
-    return [deploymentOf({ at: root, layout: "unknown", workers: [], included })];
-  }
+  if (!Array.isArray(jobs)) return refusedFor(root, jobs);
   const maxSlots = Math.min(MAX_SLOTS, MAX_RECIPE_SLOTS / jobs.length);
   return jobs.map((job) => liftJob(job, maxSlots, surroundings));
 }

@@ -84,7 +84,7 @@ function demandsOf(roles: Recipe["roles"], packing: Packing): Demand[] | undefin
 /** vLLM's switch, if it takes effect; null if it does not. */
 function colocationOf(launch: Options, gpus: number, perNode: number): Known<boolean> | null | undefined {
   const path = `${launch.entry("backend") ? "backend" : "engine"}.allow_prefill_decode_colocation`;
-  const read = (key: string) => (launch.mayBeSet(key) ? launch.flag(key) : null);
+  const read = (key: string): Known<boolean> | null | undefined => (launch.mayBeSet(key) ? launch.flag(key) : null);
   const [within, across] = [read(path), read(`${path}_across_nodes`)];
   if (within === undefined || across === undefined) return undefined;
   return within?.value && (gpus <= perNode || across?.value) ? within : null;

@@ -18,7 +18,7 @@ export interface Scope {
   readonly allowance: Allowance;
 }
 
-function lookUp(name: string | undefined, { variables, allowance }: Scope): Text | undefined {
+function valueOfVariable(name: string | undefined, { variables, allowance }: Scope): Text | undefined {
   const value = name === undefined ? undefined : variables.get(name);
   return value && allowance.covers(value.text) ? value : undefined;
 }
@@ -29,7 +29,7 @@ export function expandReferences(whole: Text, scope: Scope): Text {
   let done = 0;
   for (const { 0: found, 1: name, index } of whole.text.matchAll(/\$\$|\$\(([\w.-]{1,200})\)/g)) {
     const reference = slice(whole, index, index + found.length);
-    const value = name === undefined ? slice(reference, 1) : lookUp(name, scope);
+    const value = name === undefined ? slice(reference, 1) : valueOfVariable(name, scope);
     if (!value) continue;
     segments.push({ value: slice(whole, done, index) }, { value, reference });
     done = index + found.length;
@@ -39,7 +39,7 @@ export function expandReferences(whole: Text, scope: Scope): Text {
 
 function segmentOf(part: Part, scope: Scope): Segment {
   if (part.kind === "literal") return { value: part.source };
-  const value = lookUp(part.name, scope);
+  const value = valueOfVariable(part.name, scope);
   const isKnown = value && !(part.hasFallback && value.text === "");
   return isKnown ? { value, reference: part.source } : { value: unknownAt(part.source) };
 }

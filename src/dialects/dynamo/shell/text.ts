@@ -34,7 +34,7 @@ function standingFor({ host, offsets }: Text, text: string): Text {
 
 /** What a reference expands to when the file does not tell. Every schema takes it for a template hole. */
 export function unknownAt(reference: Text): Text {
-  return standingFor(reference, ["$", "{...}"].join(""));
+  return standingFor(reference, "${...}");
 }
 
 /** A word that is one variable stands where the value is written; any other, where the word is. */

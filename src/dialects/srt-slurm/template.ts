@@ -1,0 +1,72 @@
+import { scalarFrom, spanIn } from "../../yaml/embedded.js";
+import { type Entry, type Node, type ScalarNode, withEntries } from "../../yaml/tree.js";
+import { sealed, withOwnValue } from "./merge.js";
+
+/** As the launcher replaces them: also the `{name}` of a `${name}`. */
+export const ANY_PLACEHOLDER = /\{([^{}]{1,100})\}/g;
+
+/** One value for each parameter. */
+export type Point = ReadonlyMap<string, Node>;
+
+/** What Python's `str` makes of a value; a list is joined with commas. Undefined for a map. */
+export function pythonText(node: Node): string | undefined {
+  if (node.kind === "map") return undefined;
+  if (node.kind === "seq") return node.items.map((item) => pythonText(item) ?? "").join(",");
+  if (node.value === null) return "None";
+  if (typeof node.value === "boolean") return node.value ? "True" : "False";
+  return node.type === "float" && Number.isInteger(node.value) ? `${node.value}.0` : String(node.value);
+}
+
+/** Longer results are left as templates, so that a few long values cannot multiply. */
+const LONGEST_FILLED_TEXT = 4096;
+
+/** A whole value stands where the sweep lists it. A longer text stays in place, with each part at its placeholder. */
+function filled(template: ScalarNode, point: Point): Node {
+  const whole = template.text.endsWith("}") && template.text[0] === "{" && point.get(template.text.slice(1, -1));
+  if (whole) {
+    const text = pythonText(whole) ?? "";
+    if (whole.kind === "scalar") return { ...whole, type: "str", value: text, text };
+    return whole.kind === "seq" ? whole : template;
+  }
+  const offsetOf = (index: number): number => spanIn(template, index, index).start;
+  const offsets: number[] = [];
+  let text = "";
+  let from = 0;
+  const copyUpTo = (end: number): void => {
+    text += template.text.slice(from, end);
+    for (; from < end; from++) offsets.push(offsetOf(from));
+  };
+  for (const { 0: placeholder, 1: name = "", index } of template.text.matchAll(ANY_PLACEHOLDER)) {
+    const value = point.get(name);
+    const part = value && pythonText(value);
+    if (part === undefined) continue;
+    if (text.length + part.length + template.text.length > LONGEST_FILLED_TEXT) return template;
+    copyUpTo(index);
+    text += part;
+    offsets.push(...Array<number>(part.length).fill(offsetOf(index)));
+    from = index + placeholder.length;
+  }
+  if (from === 0) return template;
+  copyUpTo(template.text.length);
+  return scalarFrom(template, text, [...offsets, offsetOf(from)]);
+}
+
+/** srt-slurm's `expand_template`. What holds no placeholder is returned as it is. */
+export function expandTemplate(node: Node, point: Point): Node {
+  if (node.kind === "scalar") return node.type === "str" && node.text.includes("{") ? filled(node, point) : node;
+  if (node.kind === "seq") {
+    const items = node.items.map((item) => expandTemplate(item, point));
+    return items.every((item, index) => item === node.items[index]) ? node : { ...node, items };
+  }
+  let entries: Map<string, Entry> | undefined;
+  let varies = false;
+  for (const [name, entry] of node.entries) {
+    const value = expandTemplate(entry.value, point);
+    if (value === entry.value) continue;
+    entries ??= new Map(node.entries);
+    entries.set(name, value.kind === "map" ? { ...entry, value } : withOwnValue(entry, value));
+    varies ||= value.kind !== "map";
+  }
+  if (!entries) return node;
+  return varies ? sealed(node, entries) : withEntries(node, entries);
+}
