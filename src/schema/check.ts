@@ -1,6 +1,6 @@
 import type { Release } from "../version/release.js";
 import { type Entry, entryOf, type MapNode, type Node, toPlain } from "../yaml/tree.js";
-import { BLOCK, conversions, convert, isBlank, isHole, isValidAsWritten } from "./convert.js";
+import { BLOCK, conversions, convert, isBlank, isHole, isNone, isValidAsWritten } from "./convert.js";
 import type { ExtraKnowledge, SchemaFault } from "./faults.js";
 import { type DatedUse, judgeHistory } from "./history.js";
 import { lookUp } from "./json-schema.js";
@@ -71,7 +71,7 @@ class Walk {
       node.items.forEach((item, index) => {
         if (items && !isValidAsWritten(item, items)) this.value(item, items, `${path}[${index}]`, undefined);
       });
-    } else if (entry && node.value === "None" && node.style === "plain" && expectsNull(shape)) {
+    } else if (entry && isNone(node) && expectsNull(shape)) {
       this.faults.push({ kind: "none-as-text", path, entry });
     }
   }
@@ -113,7 +113,7 @@ class Walk {
   private missing(name: string, map: MapNode, shape: Shape, prefix: string, holder?: Entry, reason?: string): void {
     const keyShape = shape.property(name);
     // The worker that shares the map reports a key that is misspelt, or indented into one of its blocks.
-    const isAstray = (other: Entry) => nearMiss(name, [other.name]) ?? entryOf(other.value, name);
+    const isAstray = (other: Entry): boolean => Boolean(nearMiss(name, [other.name]) ?? entryOf(other.value, name));
     if (!keyShape || (shape.schema["x-worker-options"] && [...map.entries.values()].some(isAstray))) return;
     const path = prefix + name;
     this.faults.push({ kind: "missing-key", path, name, map, holder: holder ?? map, shape: keyShape, reason });

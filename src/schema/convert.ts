@@ -1,4 +1,4 @@
-import type { Node, Plain, ScalarNode, ScalarValue } from "../yaml/tree.js";
+import type { Entry, Node, Plain, ScalarNode, ScalarValue } from "../yaml/tree.js";
 import type { Shape } from "./shape.js";
 
 const HOLE =
@@ -18,6 +18,11 @@ export function isHole(node: Node): boolean {
 
 export function isBlank(node: Node): boolean {
   return node.kind === "scalar" && node.value === null && node.text === "";
+}
+
+/** Python's word for null, which YAML reads as text. */
+export function isNone({ value, style }: ScalarNode): boolean {
+  return value === "None" && style === "plain";
 }
 
 /** The usual case, in few steps: text, an integer or a switch that is valid with no conversion. */
@@ -46,6 +51,16 @@ export function convertNode(node: Node, shape: Shape | undefined): Plain | undef
   if (node.kind === "map") return BLOCK;
   const items = node.items.map((item) => convertNode(item, shape?.items));
   return items.includes(undefined) ? undefined : (items as Plain[]);
+}
+
+/** Whether a key of this shape would take the entry's value. */
+export function accepts(shape: Shape, { value }: Entry): boolean {
+  return isHole(value) || convertNode(value, shape) !== undefined;
+}
+
+/** Whether the entry's value is one of those that the shape names. */
+export function listsValue(shape: Shape, { value }: Entry): boolean {
+  return value.kind === "scalar" && shape.choices.includes(value.value);
 }
 
 /** JSON has no dates, no .inf and no 8.0, so these cannot be left to the validator. */

@@ -97,6 +97,11 @@ export interface OutOfDate extends Located {
 export type SchemaFault =
   UnknownKey | Unindented | NearValue | WrongVariant | MissingKey | InvalidValue | BlankNumber | NoneAsText | OutOfDate;
 
+/** The path of the map that holds a fault's key, with its final dot. */
+export function prefixOf({ path, entry }: Located & { readonly entry: Entry }): string {
+  return path.slice(0, path.length - entry.name.length);
+}
+
 /** The keys that a fault is about, or that its key may have been meant for. */
 export function pathsInDoubt(fault: SchemaFault): readonly string[] {
   switch (fault.kind) {
@@ -105,7 +110,7 @@ export function pathsInDoubt(fault: SchemaFault): readonly string[] {
     case "unknown-key":
       return fault.cause === "depth" ? [fault.path, ...fault.meant] : fault.meant;
     case "unindented": {
-      const prefix = fault.path.slice(0, -fault.entry.name.length);
+      const prefix = prefixOf(fault);
       return [fault.path, ...[...fault.children, ...fault.doubtful].map(({ name }) => prefix + name)];
     }
     case "removed": {

@@ -20,9 +20,11 @@ export function judgeHistory(
 ): { faults: SchemaFault[]; release: Release | undefined } {
   let release = given;
   const judged = uses.map(judgedOf);
-  for (const { ofKey, ofValue } of release?.known ? [] : judged) {
-    release = release?.narrowedTo(ofKey["x-since"], ofKey["x-removed"]);
-    if (ofValue) release = release?.narrowedTo(ofValue["x-since"], ofValue["x-removed"]);
+  if (!given?.known) {
+    for (const { ofKey, ofValue } of judged) {
+      release = release?.narrowedTo(ofKey["x-since"], ofKey["x-removed"]);
+      if (ofValue) release = release?.narrowedTo(ofValue["x-since"], ofValue["x-removed"]);
+    }
   }
   const faults = judged.map((use) => faultOf(use, release, knowledge)).filter((fault) => fault !== undefined);
   return { faults, release };

@@ -1,7 +1,8 @@
 // Where a key that is unknown in its own map would be right.
+import { oncePer } from "../common/memo.js";
 import type { Entry, Node } from "../yaml/tree.js";
+import { accepts, listsValue } from "./convert.js";
 import type { Shape } from "./shape.js";
-import { accepts, listsValue } from "./unindented.js";
 
 export interface Home {
   /** The path of the map that has such a key, with its final dot. */
@@ -11,33 +12,31 @@ export interface Home {
   readonly shape: Shape;
 }
 
-const homesByRoot = new WeakMap<Shape, Map<string, Home[]>>();
-
 export function aliasesOf(shape: Shape, key: string): string[] {
   const { "x-aliases": aliases = [], "x-negatable": negatable } = shape.schema.properties?.[key] ?? {};
   return negatable ? [...aliases, `no-${key}`] : [...aliases];
 }
 
-function collect(map: Shape, prefix: string, homes: Map<string, Home[]>): void {
+function collectHomes(map: Shape, prefix: string, homes: Map<string, Home[]>): void {
   for (const name of map.keys) {
     const shape = map.property(name);
     if (!shape || shape.schema["x-removed"]) continue;
     for (const spelling of [name, ...aliasesOf(map, name)]) {
       homes.set(spelling, [...(homes.get(spelling) ?? []), { prefix, name, shape }]);
     }
-    if (!shape.isWorker) collect(shape, `${prefix}${name}.`, homes);
+    if (!shape.isWorker) collectHomes(shape, `${prefix}${name}.`, homes);
   }
 }
 
+const homesByName = oncePer((root: Shape) => {
+  const homes = new Map<string, Home[]>();
+  collectHomes(root, "", homes);
+  return homes;
+});
+
 /** Every place below a root that has a key of this name, outside its workers. */
 export function homesBelow(root: Shape, name: string): readonly Home[] {
-  let homes = homesByRoot.get(root);
-  if (!homes) {
-    homes = new Map();
-    collect(root, "", homes);
-    homesByRoot.set(root, homes);
-  }
-  return homes.get(root.loader === "argparse" ? name.replaceAll("_", "-") : name) ?? [];
+  return homesByName(root).get(root.loader === "argparse" ? name.replaceAll("_", "-") : name) ?? [];
 }
 
 interface WrittenWorker {

@@ -1,5 +1,6 @@
 // One slip can upset several keys. This leaves one fault for it.
-import type { MissingKey, SchemaFault, UnknownKey, WrongVariant } from "./faults.js";
+import type { MapNode } from "../yaml/tree.js";
+import { type MissingKey, prefixOf, type SchemaFault, type UnknownKey } from "./faults.js";
 import { fittingHomes, likeliestMaps } from "./homes.js";
 import { closest } from "./spelling.js";
 import { isUnindented } from "./unindented.js";
@@ -9,10 +10,6 @@ interface Run {
   readonly strays: UnknownKey[];
   /** The maps that have all of their keys. */
   shared: readonly string[];
-}
-
-function prefixOf({ path, entry }: UnknownKey | WrongVariant): string {
-  return path.slice(0, path.length - entry.name.length);
 }
 
 function faultOfRun({ first, strays, shared }: Run): UnknownKey {
@@ -51,7 +48,7 @@ function withRuns(faults: readonly SchemaFault[]): SchemaFault[] {
 }
 
 /** Beside a required key that is missing, a looser likeness is enough: `gn` for `gen`. */
-function asMissingKey(fault: SchemaFault, missing: ReadonlyMap<unknown, readonly MissingKey[]>): SchemaFault {
+function asMissingKey(fault: SchemaFault, missing: ReadonlyMap<MapNode, readonly MissingKey[]>): SchemaFault {
   if (fault.kind !== "unknown-key" || fault.cause !== "unlisted") return fault;
   const names = missing.get(fault.map)?.map(({ name }) => name);
   const name = names && closest(fault.entry.name, names);
@@ -65,7 +62,7 @@ function pathsAccountedFor(fault: SchemaFault): string[] {
 }
 
 export function settle(found: readonly SchemaFault[]): SchemaFault[] {
-  const missing = new Map<unknown, MissingKey[]>();
+  const missing = new Map<MapNode, MissingKey[]>();
   const faults = found.filter((fault) => {
     if (fault.kind !== "missing-key") return !fault.entry || !isUnindented(fault.entry);
     // Aliases lead to one map by several paths.

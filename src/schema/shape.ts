@@ -1,3 +1,4 @@
+import { cached } from "../common/memo.js";
 import type { Release } from "../version/release.js";
 import type { Engine } from "../version/version.js";
 import type { Plain } from "../yaml/tree.js";
@@ -9,14 +10,11 @@ const files = new Map<string, JsonSchema>();
 const roots = new Map<string, Shape>();
 
 function loadFile(name: string): JsonSchema {
-  let schema = files.get(name);
-  if (!schema) {
+  return cached(files, name, () => {
     const text = lookUp(schemaTexts, name)?.();
     if (text === undefined) throw new Error(`no schema named ${name}`);
-    schema = JSON.parse(text) as JsonSchema;
-    files.set(name, schema);
-  }
-  return schema;
+    return JSON.parse(text) as JsonSchema;
+  });
 }
 
 /** The root of `schemas/NAME.schema.json`, or one of its definitions. */

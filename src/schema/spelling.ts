@@ -1,3 +1,5 @@
+import { remembered } from "../common/memo.js";
+
 /** Edits, counting a swap of neighbours as one, that turn one text into the other. */
 export function editDistance(a: string, b: string): number {
   let older: number[] = [];
@@ -32,18 +34,7 @@ function spellingOf(name: string): Spelling {
 }
 
 /** Each known name is compared with every unknown key. */
-const knownSpellings = new Map<string, Spelling>();
-const KEPT_SPELLINGS = 20_000;
-
-function knownSpellingOf(name: string): Spelling {
-  let spelling = knownSpellings.get(name);
-  if (!spelling) {
-    if (knownSpellings.size >= KEPT_SPELLINGS) knownSpellings.clear();
-    spelling = spellingOf(name);
-    knownSpellings.set(name, spelling);
-  }
-  return spelling;
-}
+const knownSpellingOf = remembered(spellingOf);
 
 /** Whether the edit distance from these offsets on is at most `edits`. For one or two, far quicker than the table. */
 function isWithin(edits: number, a: string, b: string, fromA = 0, fromB = 0): boolean {
@@ -98,8 +89,8 @@ function slipCost(
     if (isCutShort && known.length > 1) return Math.min(2, Math.abs(word.length - other.length));
   }
   // A whole word more or less is no slip: max_num_tokens against max_num_tokens_v2.
-  const allowed = b.length >= 10 && written.length === known.length ? 2 : b.length >= 4 ? 1 : 0;
-  if (!isWithin(allowed, a, b)) return undefined;
+  const allowed = b.length >= 10 && written.length === known.length ? 2 : 1;
+  if (b.length < 4 || !isWithin(allowed, a, b)) return undefined;
   return isWithin(1, a, b) ? 1 : 2;
 }
 

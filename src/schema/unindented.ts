@@ -1,5 +1,5 @@
 import type { Entry, ScalarNode } from "../yaml/tree.js";
-import { convertNode, isHole } from "./convert.js";
+import { accepts, listsValue } from "./convert.js";
 import type { Unindented } from "./faults.js";
 import { lookUp } from "./json-schema.js";
 import { type Shape, workerShape } from "./shape.js";
@@ -16,14 +16,6 @@ export function isUnindented({ key }: Entry): boolean {
 /** Marks the keys that a reported fault accounts for. */
 export function claim({ children, doubtful }: Unindented): void {
   for (const { key } of [...children, ...doubtful]) unindentedKeys.add(key);
-}
-
-export function accepts(shape: Shape, { value }: Entry): boolean {
-  return isHole(value) || convertNode(value, shape) !== undefined;
-}
-
-export function listsValue(shape: Shape, { value }: Entry): boolean {
-  return value.kind === "scalar" && shape.choices.includes(value.value);
 }
 
 function listedIn(map: Shape, name: string): Shape | undefined {

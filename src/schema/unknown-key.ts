@@ -1,11 +1,12 @@
+import { cached, oncePer } from "../common/memo.js";
 import { placeIn } from "../yaml/edit/entries.js";
 import type { Entry, MapNode } from "../yaml/tree.js";
+import { listsValue } from "./convert.js";
 import type { UnknownKey } from "./faults.js";
 import { aliasesOf, fittingHomes, type Home, homesBelow, homesInWorkers, stepsBetween } from "./homes.js";
 import { lookUp } from "./json-schema.js";
 import type { Shape } from "./shape.js";
 import { nearMiss } from "./spelling.js";
-import { listsValue } from "./unindented.js";
 
 /** What a format has around a worker's keys. */
 export interface Embedding {
@@ -17,7 +18,7 @@ export interface Embedding {
   readonly peers?: readonly string[] | undefined;
 }
 
-interface Surroundings extends Embedding {
+interface KeyPosition extends Embedding {
   readonly root: Shape;
   readonly shape: Shape;
   readonly map: MapNode;
@@ -25,19 +26,19 @@ interface Surroundings extends Embedding {
   readonly prefix: string;
 }
 
-function homesOf(entry: Entry, { root, shape, map, prefix, host }: Surroundings): readonly Home[] {
+function homesOf(entry: Entry, { root, shape, map, prefix, host }: KeyPosition): readonly Home[] {
   if (prefix.includes("[")) return [];
   const own = [...homesBelow(root, entry.name), ...(root.isWorker ? [] : homesInWorkers(entry, map, shape, prefix))];
   return own.length === 0 && host ? homesBelow(host, entry.name) : own;
 }
 
 /** Works out what an unlisted key was meant to be. `settle` then picks among the homes of one at the wrong depth. */
-export function diagnoseUnknownKey(entry: Entry, surroundings: Surroundings): UnknownKey {
-  const { shape, map, prefix } = surroundings;
-  const { neighbours = [], peers = [] } = prefix === "" ? surroundings : {};
+export function diagnoseUnknownKey(entry: Entry, position: KeyPosition): UnknownKey {
+  const { shape, map, prefix } = position;
+  const { neighbours = [], peers = [] } = prefix === "" ? position : {};
   const fault = { kind: "unknown-key", path: prefix + entry.name, entry, map, shape } as const;
   if (entry.value.kind === "map" && peers.includes(entry.name)) return { ...fault, cause: "nested", meant: [] };
-  const all = homesOf(entry, surroundings);
+  const all = homesOf(entry, position);
   const fitting = fittingHomes(entry, all);
   const homes = fitting.length > 0 ? fitting : all;
   const nearest = Math.min(...homes.map((home) => stepsBetween(prefix, home.prefix)));
@@ -49,32 +50,20 @@ export function diagnoseUnknownKey(entry: Entry, surroundings: Surroundings): Un
   return { ...fault, cause: "depth", meant: homes.map((home) => home.prefix + home.name), homes };
 }
 
-const slipsByShape = new WeakMap<Shape, Map<string, string | undefined>>();
+const slipsOf = oncePer((_shape: Shape) => new Map<string, string | undefined>());
 const KEPT_SLIPS = 10_000;
 
 /** Remembered, since every job or server of a file may repeat a key. */
 function slipIn(shape: Shape, name: string, neighbours: readonly string[]): string | undefined {
-  const slips = slipsByShape.get(shape) ?? new Map<string, string | undefined>();
-  slipsByShape.set(shape, slips);
-  const key = `${name}\0${neighbours}`;
-  if (!slips.has(key)) {
-    if (slips.size >= KEPT_SLIPS) slips.clear();
-    slips.set(key, nearMiss(name, [...namesOf(shape), ...neighbours]));
-  }
-  return slips.get(key);
+  const slips = slipsOf(shape);
+  if (slips.size > KEPT_SLIPS) slips.clear();
+  return cached(slips, `${name}\0${neighbours}`, () => nearMiss(name, [...namesOf(shape), ...neighbours]));
 }
 
-const namesByShape = new WeakMap<Shape, readonly string[]>();
-
-function namesOf(shape: Shape): readonly string[] {
-  let names = namesByShape.get(shape);
-  if (!names) {
-    const aliases = shape.loader === "argparse" ? shape.keys.flatMap((key) => aliasesOf(shape, key)) : [];
-    names = [...shape.keys, ...aliases];
-    namesByShape.set(shape, names);
-  }
-  return names;
-}
+const namesOf = oncePer((shape: Shape): readonly string[] => {
+  const aliases = shape.loader === "argparse" ? shape.keys.flatMap((key) => aliasesOf(shape, key)) : [];
+  return [...shape.keys, ...aliases];
+});
 
 /** In a map that takes any key, only a near miss of a listed key that is absent tells of a slip. */
 export function slipInOpenMap(entry: Entry, map: MapNode, shape: Shape, prefix: string): UnknownKey | undefined {

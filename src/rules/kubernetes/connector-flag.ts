@@ -4,6 +4,7 @@ import { onComponents } from "./components.js";
 import { manifestExample } from "./manifest-example.js";
 
 const REMOVED_IN = "1.0.0";
+const NIXL_CONFIG = `'{"kv_connector":"NixlConnector","kv_role":"kv_both"}'`;
 
 function example(flags: string): string {
   return manifestExample({ image: "ai-dynamo/vllm-runtime:1.0.0", workers: [{ command: `dynamo.vllm ${flags}` }] });
@@ -22,7 +23,7 @@ export const connectorFlag: Rule = {
       return example("--connector nixl");
     },
     get good() {
-      return example(`--kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_both"}'`);
+      return example(`--kv-transfer-config ${NIXL_CONFIG}`);
     },
   },
   ...onComponents(({ worker, dynamoVersion }) => {
@@ -32,7 +33,7 @@ export const connectorFlag: Rule = {
       at: flag.entry,
       severity: dynamoVersion ? "error" : "info",
       message: `dynamo.vllm no longer takes --connector ${dynamoVersion ? `on Dynamo ${dynamoVersion}` : `from Dynamo ${REMOVED_IN}`}`,
-      help: `The worker exits at start-up. Name the connector in --kv-transfer-config, as in '{"kv_connector":"NixlConnector","kv_role":"kv_both"}', or drop the flag if there is none.`,
+      help: `The worker exits at start-up. Name the connector in --kv-transfer-config, as in ${NIXL_CONFIG}, or drop the flag if there is none.`,
     };
   }),
 };

@@ -8,17 +8,22 @@ import { manifestExample } from "./manifest-example.js";
 /** On 1.0, a vLLM decode worker needs no flag. The releases between are unconfirmed. */
 const VLLM_DECODE_NEEDS_MODE_FROM = "1.4.0";
 
+const WORKER_KINDS: Readonly<Record<Mode, string>> = {
+  prefill: "a prefill",
+  decode: "a decode",
+  aggregated: "an aggregated",
+  other: "another kind of",
+};
+
 function contradiction({ name, declaredRole }: Component, mode: Known<Mode>, hasPrefill: boolean): Report | undefined {
   if (!declaredRole || mode.value === declaredRole.value) return undefined;
   // Dynamo's own aggregated deployments declare their worker as decode.
   const mayServe = declaredRole.value === "decode" && mode.value !== "prefill";
   if (mayServe && (!hasPrefill || mode.value === "other")) return undefined;
-  const registration =
-    mode.value === "other" ? "another kind of" : mode.value === "aggregated" ? "an aggregated" : `a ${mode.value}`;
   return {
     at: mode.at,
     severity: mayServe ? "warning" : "error",
-    message: `${mode.name} makes the service ${show(name)} ${registration} worker, but its ${declaredRole.name} is ${declaredRole.value}`,
+    message: `${mode.name} makes the service ${show(name)} ${WORKER_KINDS[mode.value]} worker, but its ${declaredRole.name} is ${declaredRole.value}`,
     help: `The flag decides where the worker registers, so it does not act as ${declaredRole.value}. Pass --disaggregation-mode ${declaredRole.value}, or correct ${declaredRole.name}.`,
     related: [{ at: declaredRole.at, message: "declared here" }],
   };

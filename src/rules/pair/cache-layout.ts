@@ -1,7 +1,7 @@
+import { refusedDtypeOf } from "../../model/engines/kv-dtype.js";
 import { profileOf } from "../../model/engines/profile.js";
 import type { Engine } from "../../version/version.js";
 import { showSetting } from "../wording.js";
-import { hasRefusedDtype } from "../worker/kv-cache-value.js";
 import { contextSizeOf, eitherDivides, handshakeOf, sharedRuntime, usesNixl } from "./exchange.js";
 import {
   bothWritten,
@@ -36,7 +36,8 @@ function kvDtype(synonyms: RegExp | undefined, isChecked?: (difference: Differen
     key: (worker) => settingOf(worker, profileOf(worker).keys.kvDtype),
     judge(difference) {
       const { prefill, decode, pair } = difference;
-      if (hasRefusedDtype(pair.prefill) || hasRefusedDtype(pair.decode)) return undefined;
+      // Such a type is the fault to mend, whatever the peer has.
+      if (refusedDtypeOf(pair.prefill)?.isCertain || refusedDtypeOf(pair.decode)?.isCertain) return undefined;
       if (synonyms?.test(String(prefill.value)) && synonyms.test(String(decode.value))) {
         return doubtful(
           "These may be one type, but the workers can compare the names, and then the first request fails.",

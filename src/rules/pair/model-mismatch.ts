@@ -22,6 +22,11 @@ const OTHER_MODEL = doubtful(
 );
 const OTHER_TYPE = doubtful("A KV cache of type auto takes this type, so the transfer fails or decode misreads it.");
 
+const DTYPE_SYNONYMS: ReadonlyMap<Plain, string> = new Map([
+  ["half", "float16"],
+  ["float", "float32"],
+]);
+
 function model(key: string, judge: (difference: Difference) => Verdict): MustMatch {
   // srt-slurm gives all workers the model of the recipe.
   return { key, judge: (difference) => (difference.deployment.recipe ? undefined : judge(difference)) };
@@ -30,7 +35,7 @@ function model(key: string, judge: (difference: Difference) => Verdict): MustMat
 function dtype(judge: (difference: Difference) => Verdict): MustMatch {
   return {
     key: "dtype",
-    normalise: (value) => (value === "half" ? "float16" : value === "float" ? "float32" : value),
+    normalise: (value) => DTYPE_SYNONYMS.get(value) ?? value,
     judge: (difference) => (hasAuto(difference) ? undefined : judge(difference)),
   };
 }

@@ -84,10 +84,10 @@ function plainMessage(difference: Difference): string {
 /** A `pair` hook that checks each engine's table. It offers no fix: only the user knows which side is right. */
 export function matching(tables: Readonly<Record<Engine, readonly MustMatch[]>>): NonNullable<Rule["pair"]> {
   return (pair, { deployment, report }) => {
-    for (const { key, normalise = (value: Plain) => value, judge, message = plainMessage } of tables[
-      pair.prefill.engine
-    ]) {
-      const read = (worker: Worker) => (typeof key === "string" ? settingOf(worker, key) : key(worker, deployment));
+    for (const row of tables[pair.prefill.engine]) {
+      const { key, normalise = (value: Plain): Plain => value, judge, message = plainMessage } = row;
+      const read = (worker: Worker): Known<Plain> | undefined =>
+        typeof key === "string" ? settingOf(worker, key) : key(worker, deployment);
       const prefill = read(pair.prefill);
       const decode = prefill && read(pair.decode);
       if (!prefill || !decode || normalise(prefill.value) === normalise(decode.value)) continue;

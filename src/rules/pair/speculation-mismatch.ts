@@ -49,14 +49,14 @@ function methodsDiffer(sides: Sides<string | null>, outcome: string): Report {
   };
 }
 
-function ofTrtllm(pair: Pair): Report | undefined {
+function trtllmMismatch(pair: Pair): Report | undefined {
   const [prefill, decode] = [trtllmMethod(pair.prefill), trtllmMethod(pair.decode)];
   if (!prefill || !decode || prefill.value === decode.value || sharedRuntime(pair) !== "CPP") return undefined;
   const outcome = "MTP adds layers to the KV cache, and the C++ transceiver refuses a peer with another count.";
   return methodsDiffer({ prefill, decode }, outcome);
 }
 
-function ofVllm(pair: Pair, deployment: Deployment): Report | undefined {
+function vllmMismatch(pair: Pair, deployment: Deployment): Report | undefined {
   const [prefill, decode] = [vllmMethod(pair.prefill), vllmMethod(pair.decode)];
   if (!prefill || !decode || (!prefill.value && !decode.value)) return undefined;
   if (pair.decode.release.before(VLLM_COMPARES_FROM) || !exchangesCache(pair, deployment)) return undefined;
@@ -99,7 +99,7 @@ export const speculationMismatch: Rule = {
   engines: ["trtllm", "vllm"],
 
   pair(pair, { deployment, report }) {
-    const found = pair.prefill.engine === "trtllm" ? ofTrtllm(pair) : ofVllm(pair, deployment);
+    const found = pair.prefill.engine === "trtllm" ? trtllmMismatch(pair) : vllmMismatch(pair, deployment);
     if (found) report(found);
   },
 };

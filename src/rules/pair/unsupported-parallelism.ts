@@ -13,14 +13,14 @@ const CP_TYPE_CHECKED_FROM = PYTHON_IS_DEFAULT_FROM;
 /** From here the engine itself takes Helix alone, which helix-config reports. */
 const ENGINE_TAKES_ONLY_HELIX_FROM = "1.4.0rc4";
 
-function above1({ options }: Worker, path: string): Known<number> | undefined {
+function sizeAboveOne({ options }: Worker, path: string): Known<number> | undefined {
   const size = options.number(path);
   return size && size.value > 1 ? size : undefined;
 }
 
 function powerOfTwo(path: string, applies: (worker: Worker) => boolean, otherWay = ""): Check {
   return (worker) => {
-    const size = above1(worker, path);
+    const size = sizeAboveOne(worker, path);
     if (!size || Number.isInteger(Math.log2(size.value)) || !applies(worker)) return undefined;
     const runtime = runtimeOf(worker);
     if (!transceiverOf(worker) || runtime === "PYTHON") return undefined;
@@ -33,11 +33,16 @@ function powerOfTwo(path: string, applies: (worker: Worker) => boolean, otherWay
   };
 }
 
-/** The kind of context parallelism of a worker that has some, and a transceiver. */
-function contextOf(
-  worker: Worker,
-): { type: string; isWritten: boolean; size: Known<number>; at: Report["at"] } | undefined {
-  const size = above1(worker, "context_parallel_size");
+interface ContextParallelism {
+  readonly type: string;
+  readonly isWritten: boolean;
+  readonly size: Known<number>;
+  readonly at: Report["at"];
+}
+
+/** Undefined unless the worker has some, and a transceiver. */
+function contextOf(worker: Worker): ContextParallelism | undefined {
+  const size = sizeAboveOne(worker, "context_parallel_size");
   if (!size || !transceiverOf(worker)) return undefined;
   const { value, origin, at } = worker.options.get("cp_config.cp_type");
   if (origin === "unknown") return undefined;
@@ -79,7 +84,7 @@ const helixOnPrefill: Check = (worker, deployment) => {
 };
 
 const helixPipeline: Check = (worker) => {
-  const stages = contextOf(worker)?.type === "HELIX" ? above1(worker, "pipeline_parallel_size") : undefined;
+  const stages = contextOf(worker)?.type === "HELIX" ? sizeAboveOne(worker, "pipeline_parallel_size") : undefined;
   if (!stages || !worker.options.flag("enable_attention_dp")?.value) return undefined;
   if (runtimeOf(worker) !== "PYTHON" || !worker.release.atLeast(CP_TYPE_CHECKED_FROM)) return undefined;
   return {
@@ -90,7 +95,7 @@ const helixPipeline: Check = (worker) => {
 };
 
 const sglangDecodeContext: Check = (worker) => {
-  const size = worker.role === "decode" ? above1(worker, "attention-context-parallel-size") : undefined;
+  const size = worker.role === "decode" ? sizeAboveOne(worker, "attention-context-parallel-size") : undefined;
   return (
     size && {
       at: size.at,
@@ -102,7 +107,7 @@ const sglangDecodeContext: Check = (worker) => {
 };
 
 const vllmDecodePipeline: Check = (worker, deployment) => {
-  const stages = worker.role === "decode" ? above1(worker, "pipeline-parallel-size") : undefined;
+  const stages = worker.role === "decode" ? sizeAboveOne(worker, "pipeline-parallel-size") : undefined;
   if (!stages || !nixlConnectorOf(worker, deployment)) return undefined;
   return {
     at: stages.at,

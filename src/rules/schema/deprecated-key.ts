@@ -1,6 +1,6 @@
 import type { Rule } from "../rule.js";
 import { onFaults } from "./every-fault.js";
-import { adviceFor, migrationOf, subjectOf } from "./migration.js";
+import { adviceFor, migrationOf, placeOfSubject, subjectOf } from "./migration.js";
 
 export const deprecatedKey: Rule = {
   id: "deprecated-key",
@@ -31,7 +31,7 @@ export const deprecatedKey: Rule = {
     deprecated(fault, context) {
       const successor = fault.history["x-renamed-to"];
       return {
-        at: fault.value === undefined ? fault.entry.key : fault.entry.value,
+        at: placeOfSubject(fault),
         message: `${subjectOf(fault)} is deprecated${successor ? ` in favour of ${successor}` : ""}`,
         help: `It still loads, but a later release may refuse it. ${adviceFor(fault)}`,
         fix: migrationOf(fault, context),

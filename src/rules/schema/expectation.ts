@@ -1,5 +1,4 @@
-import type { JsonSchema, JsonType } from "../../schema/json-schema.js";
-import { lookUp } from "../../schema/json-schema.js";
+import { type JsonSchema, type JsonType, lookUp } from "../../schema/json-schema.js";
 import type { Shape } from "../../schema/shape.js";
 import type { Release } from "../../version/release.js";
 import { countOf, listOf, show } from "../wording.js";

@@ -1,6 +1,6 @@
 import { valuePlace } from "../../model/place.js";
 import { isSecretName } from "../../model/secrets.js";
-import { isBlank } from "../../schema/convert.js";
+import { isBlank, isNone } from "../../schema/convert.js";
 import type { InvalidValue, NearValue } from "../../schema/faults.js";
 import { closest } from "../../schema/spelling.js";
 import { quoteValue, setValue } from "../../yaml/edit.js";
@@ -9,7 +9,6 @@ import type { ProposedFix, Report, Rule } from "../rule.js";
 import { show } from "../wording.js";
 import { type FaultContext, lastStep, onFaults, readerOf } from "./every-fault.js";
 import { currentChoices, expectationOf } from "./expectation.js";
-import { isNone } from "./traps.js";
 
 interface Remedy {
   readonly advice: string;
@@ -20,12 +19,17 @@ function isSecret({ shape, path }: InvalidValue): boolean {
   return shape.schema["x-secret"] === true || isSecretName(lastStep(path));
 }
 
+function describeSecret({ type }: ScalarNode): string {
+  if (type === "str") return "other text";
+  return type === "bool" ? "a boolean" : "a number";
+}
+
 function describe(fault: InvalidValue): string {
   const { node, keyword } = fault;
   if (node.kind === "map") return "a map";
   if (node.kind === "seq") return node.items.length === 0 ? "an empty list" : "a list";
   if (node.value === null) return isBlank(node) ? "blank" : "null";
-  if (isSecret(fault)) return node.type === "str" ? "other text" : node.type === "bool" ? "a boolean" : "a number";
+  if (isSecret(fault)) return describeSecret(node);
   if (keyword !== "type") return node.type === "str" ? show(node.text) : node.text;
   if (node.type === "str") return `the text ${JSON.stringify(node.text.slice(0, 80))}`;
   if (node.type === "timestamp") return `the date ${node.text}`;
@@ -62,26 +66,30 @@ function forkAdvice(path: string): string {
   return `If a fork or a newer release has this value, list ${path} under known-keys in .disagg-lint.yaml.`;
 }
 
+/** A script that reads plain values takes any of them for a switch or a label. */
+function isTolerated({ shape, keyword }: InvalidValue): boolean {
+  if (shape.loader !== "python" || keyword !== "type" || shape.schema.enum) return false;
+  return shape.types.every((type) => type === "boolean" || type === "string" || type === "null");
+}
+
+function consequenceOf(fault: InvalidValue, context: FaultContext): string {
+  if (isTolerated(fault)) return "The script does not check it, and may read it in a way that you do not expect.";
+  const { loader, schema } = fault.shape;
+  const passesLoader = loader === "python" || (loader === "marshmallow" && !schema.enum && fault.keyword === "enum");
+  return passesLoader ? "The job fails on it, or runs without it." : `${readerOf(context)} refuses it at start-up.`;
+}
+
 function reportOf(fault: InvalidValue, context: FaultContext): Report {
   const { node, entry, shape, keyword, path } = fault;
   const remedy = node.kind === "scalar" ? remedyFor(node, fault, context) : undefined;
-  // A script that reads plain values takes any of them for a switch or a label.
-  const isTolerated =
-    shape.loader === "python" &&
-    keyword === "type" &&
-    !shape.schema.enum &&
-    shape.types.every((type) => type === "boolean" || type === "string" || type === "null");
-  const consequence = isTolerated
-    ? "The script does not check it, and may read it in a way that you do not expect."
-    : shape.loader === "python" || (shape.loader === "marshmallow" && !shape.schema.enum && keyword === "enum")
-      ? "The job fails on it, or runs without it."
-      : `${readerOf(context)} refuses it at start-up.`;
   const name = shape.loader === "argparse" && entry ? entry.name : path || "the file";
   return {
     at: entry ? valuePlace(entry) : node,
-    severity: isTolerated ? "warning" : undefined,
+    severity: isTolerated(fault) ? "warning" : undefined,
     message: `${name} must be ${expectationOf(shape, keyword, context.options.release)}, but is ${describe(fault)}`,
-    help: [consequence, remedy?.advice ?? (keyword === "enum" && forkAdvice(path))].filter(Boolean).join(" "),
+    help: [consequenceOf(fault, context), remedy?.advice ?? (keyword === "enum" && forkAdvice(path))]
+      .filter(Boolean)
+      .join(" "),
     fix: remedy?.fix,
   };
 }

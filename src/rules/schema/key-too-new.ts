@@ -1,6 +1,6 @@
 import type { Rule } from "../rule.js";
 import { onFaults, readerOf } from "./every-fault.js";
-import { subjectOf } from "./migration.js";
+import { placeOfSubject, subjectOf } from "./migration.js";
 
 export const keyTooNew: Rule = {
   id: "key-too-new",
@@ -28,7 +28,7 @@ export const keyTooNew: Rule = {
       const { release } = context.options;
       const clash = release?.known ? `this worker runs ${release.known.version}` : "other keys here were gone by then";
       return {
-        at: fault.value === undefined ? fault.entry.key : fault.entry.value,
+        at: placeOfSubject(fault),
         message: `${subjectOf(fault)} needs ${fault.history["x-since"]} or later, but ${clash}`,
         help: `${readerOf(context)} refuses it at start-up. Raise the image, or remove it.`,
       };

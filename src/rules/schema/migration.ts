@@ -1,13 +1,18 @@
 import { asItRunsToday } from "../../model/worker.js";
-import type { OutOfDate } from "../../schema/faults.js";
+import { type OutOfDate, prefixOf } from "../../schema/faults.js";
 import { moveEntry, removeEntry, renameKey, setValue } from "../../yaml/edit.js";
-import { toPlain } from "../../yaml/tree.js";
+import { type Node, toPlain } from "../../yaml/tree.js";
 import type { ProposedFix } from "../rule.js";
 import { show } from "../wording.js";
 import { type FaultContext, lastStep } from "./every-fault.js";
 
 export function subjectOf({ path, value }: OutOfDate): string {
   return value === undefined ? path : `${path}: ${show(value)}`;
+}
+
+/** The key, or its value if only that is out of date. */
+export function placeOfSubject({ entry, value }: OutOfDate): Node {
+  return value === undefined ? entry.key : entry.value;
 }
 
 export function adviceFor({ history }: OutOfDate): string {
@@ -22,7 +27,7 @@ function isAliasToday({ kind, path }: OutOfDate, { worker }: FaultContext): bool
 }
 
 export function migrationOf(fault: OutOfDate, context: FaultContext): ProposedFix | undefined {
-  const { entry, path, value, history } = fault;
+  const { entry, value, history } = fault;
   const { options } = context;
   const successor = history["x-renamed-to"];
   const removal = { description: `Remove ${entry.name}`, safe: false, edits: removeEntry(entry) };
@@ -36,7 +41,7 @@ export function migrationOf(fault: OutOfDate, context: FaultContext): ProposedFi
     return agrees ? { ...removal, safe } : undefined;
   }
   const name = lastStep(successor);
-  if (successor === path.slice(0, -entry.name.length) + name) {
+  if (successor === prefixOf(fault) + name) {
     return { description: `Rename to ${name}`, safe, edits: renameKey(entry, name) };
   }
   const edits = options.map && moveEntry(entry, options.map, successor.split("."));

@@ -1,21 +1,23 @@
 import type { OutOfDate } from "../../schema/faults.js";
+import type { Release } from "../../version/release.js";
 import { ENGINE_TITLES } from "../../version/version.js";
 import type { Report, Rule } from "../rule.js";
 import { type FaultContext, onFaults, readerOf } from "./every-fault.js";
-import { adviceFor, migrationOf, subjectOf } from "./migration.js";
+import { adviceFor, migrationOf, placeOfSubject, subjectOf } from "./migration.js";
+
+function howItIsGone(removed: string | undefined, release: Release | undefined): string {
+  if (!release) return "no longer exists";
+  if (!removed) return `is from before ${ENGINE_TITLES[release.engine]} 1.0`;
+  return release.known
+    ? `no longer exists in ${release.title}`
+    : `is gone by ${removed}, but other keys here are newer`;
+}
 
 function reportOf(fault: OutOfDate, context: FaultContext): Report {
   const { "x-removed": removed, "x-renamed-to": successor } = fault.history;
-  const { release } = context.options;
-  const gone = !release
-    ? "no longer exists"
-    : !removed
-      ? `is from before ${ENGINE_TITLES[release.engine]} 1.0`
-      : release.known
-        ? `no longer exists in ${release.title}`
-        : `is gone by ${removed}, but other keys here are newer`;
+  const gone = howItIsGone(removed, context.options.release);
   return {
-    at: fault.value === undefined ? fault.entry.key : fault.entry.value,
+    at: placeOfSubject(fault),
     message: `${subjectOf(fault)} ${gone}${successor ? `; it is now ${successor}` : ""}`,
     help: `${readerOf(context)} refuses it at start-up. ${adviceFor(fault)}`,
     fix: migrationOf(fault, context),

@@ -68,10 +68,10 @@ function unlisted(fault: UnknownKey, context: FaultContext): Report {
   const owner = otherEngineOf(fault, context);
   const ofOwner = owner && context.worker && `: it belongs to ${owner}, not ${ENGINE_TITLES[context.worker.engine]}`;
   const doubt = `Unless it is newer than this linter or comes from a fork, ${refuserOf(fault, context).replace(/^The/, "the")} refuses it at start-up.`;
-  const severity = isCovered && isRefused(fault) ? "error" : shape.loader === "argparse" && !owner ? "info" : "warning";
+  const severityIfUnsure = shape.loader === "argparse" && !owner ? "info" : "warning";
   return {
     at: entry.key,
-    severity,
+    severity: isCovered && isRefused(fault) ? "error" : severityIfUnsure,
     message: `unknown ${nounOf(fault)} ${show(path)}${ofOwner ?? ""}`,
     help: `${isRefused(fault) && !isCovered ? doubt : consequenceOf(fault, context)} Remove it, or ${DECLARE_IT}.`,
   };

@@ -1,16 +1,17 @@
 import type { Options } from "../../model/options.js";
-import type { UnknownKey } from "../../schema/faults.js";
+import { prefixOf, type UnknownKey } from "../../schema/faults.js";
 import { type Edit, moveEntry } from "../../yaml/edit.js";
 import { child, type Node } from "../../yaml/tree.js";
+import { allOf } from "../fixes.js";
 import type { Report } from "../rule.js";
 import { countOf, listOf, show } from "../wording.js";
 
 const MOST_NAMED = 3;
 
 /** The root of the check, in the user's terms. A worker's is seldom the top of the file. */
-function rootPlace({ entry, path }: UnknownKey): string {
-  let map: Node | undefined = entry.key.parent;
-  for (let up = path.slice(0, -entry.name.length).split(".").length - 1; up > 0; up--) map = map?.parent;
+function rootPlace(fault: UnknownKey): string {
+  let map: Node | undefined = fault.entry.key.parent;
+  for (let up = prefixOf(fault).split(".").length - 1; up > 0; up--) map = map?.parent;
   if (map?.parent?.kind === "seq") return `directly in its item of ${show(map.parent.slot ?? "the list")}`;
   return map?.parent?.kind === "map" ? `directly under ${show(map.slot)}` : "at the top level";
 }
@@ -26,10 +27,10 @@ function movesOf({ entry, map, homes = [], others = [], isSure }: UnknownKey, op
   // Each move is planned alone, so none may depend on another: to create the block, or to empty its own.
   const target = child(root, ...steps);
   if (target?.kind !== "map" || target.flow || map.flow || map.written.length <= entries.length) return undefined;
-  const moves = entries.map((each) => moveEntry(each, root, [...steps, each.name]));
-  const edits = moves.flatMap((move) => move ?? []).sort((a, b) => a.start - b.start || a.end - b.end);
-  const collide = edits.some((edit, index) => edit.start < (edits[index - 1]?.end ?? 0));
-  return collide || moves.includes(undefined) ? undefined : edits;
+  const edits = allOf(entries.map((each) => moveEntry(each, root, [...steps, each.name])));
+  edits?.sort((a, b) => a.start - b.start || a.end - b.end);
+  const collide = edits?.some((edit, index) => edit.start < (edits[index - 1]?.end ?? 0));
+  return collide ? undefined : edits;
 }
 
 export function misplaced(fault: UnknownKey, options: Options, consequence: string): Report {

@@ -1,3 +1,5 @@
+import { groupBy } from "../../common/group.js";
+import { cached } from "../../common/memo.js";
 import type { Known } from "../../model/setting.js";
 import type { Role, Worker } from "../../model/worker.js";
 import type { Engine } from "../../version/version.js";
@@ -90,16 +92,13 @@ export class Combinations {
   }
 
   private indexOf(engine: Engine): Index {
-    let index = this.indexes.get(engine);
-    if (!index) {
-      index = new Map();
-      for (const row of this.rows[engine]?.() ?? []) {
+    return cached(this.indexes, engine, () => {
+      const rows = (this.rows[engine]?.() ?? []).map((row) => {
         const [top = "", ...steps] = row.option.key.split(".");
-        index.set(top, [...(index.get(top) ?? []), { steps, row }]);
-      }
-      this.indexes.set(engine, index);
-    }
-    return index;
+        return { top, steps, row };
+      });
+      return groupBy(rows, ({ top }) => top);
+    });
   }
 }
 
@@ -140,4 +139,10 @@ export function unmet(need: Condition, { name, value, origin }: Known<Plain>): s
   if (value === null) return `${name}${need.wanted}, which is not set`;
   const found = value === false && !need.wanted ? "off" : show(value);
   return `${name}${need.wanted}, which is ${found}${origin === "default" ? " by default" : ""}`;
+}
+
+/** What a breach of the row does to the worker, after the row's note. */
+export function consequenceOf({ note, severity }: Row): string {
+  const consequence = `The worker ${severity ? "is likely to stop" : "stops"} at start-up.`;
+  return note ? `${note} ${consequence}` : consequence;
 }

@@ -1,10 +1,9 @@
 import type { Rule } from "../rule.js";
-import { above, Combinations, type Condition, is, isNot, on, type Row, stated } from "./combinations.js";
+import { above, Combinations, type Condition, consequenceOf, is, isNot, on, type Row, stated } from "./combinations.js";
 import { alsoAt } from "./findings.js";
 
 const METHOD = "speculative_config.decoding_type";
 const PREFILL_GRAPHS = "prefill_cuda_graph_backend";
-const LATE = "1.4.0rc4";
 
 function negative(key: string): Condition {
   return { key, holds: (value) => typeof value === "number" && value < 0, wanted: " below 0" };
@@ -17,8 +16,8 @@ function kvCacheRows(): Row[] {
     { option: on(`${kv}.mamba_state_config.additional_snapshot_offsets_from_start`), excludes: oldManager },
     { option: on(`${kv}.mamba_state_config.additional_snapshot_offsets_from_end`), excludes: oldManager },
     { option: on(`${kv}.block_reuse_config.enable_branch_snapshot`), excludes: oldManager },
-    { option: on(`${kv}.block_reuse_config.swa_endpoint_rewind_tokens`), excludes: oldManager, since: LATE },
-    { option: on(`${kv}.enable_kv_pool_rebalance`), excludes: [is(`${kv}.dtype`, "fp8_ds_mla")], since: LATE },
+    { option: on(`${kv}.block_reuse_config.swa_endpoint_rewind_tokens`), excludes: oldManager, since: "1.4.0rc4" },
+    { option: on(`${kv}.enable_kv_pool_rebalance`), excludes: [is(`${kv}.dtype`, "fp8_ds_mla")], since: "1.4.0rc4" },
     {
       option: on(`${kv}.mamba_state_cache_interval`),
       excludes: [on(`${kv}.mamba_state_config.periodic_snapshot_interval`)],
@@ -36,7 +35,7 @@ function kvCacheRows(): Row[] {
         on("speculative_config.use_dynamic_tree"),
         isNot("sparse_attention_config.algorithm", "dsa", "deepseek_v4"),
       ],
-      since: LATE,
+      since: "1.4.0rc4",
     },
   ];
 }
@@ -58,7 +57,7 @@ function speculationRows(): Row[] {
       excludes: [is(METHOD, "NGram", "SA", "AUTO", "SaveState"), on("speculative_config.sa_config")],
       since: "1.3.0rc26",
     },
-    { option: is(METHOD, "DFlash"), excludes: [is("attn_backend", "FLASHINFER")], since: LATE },
+    { option: is(METHOD, "DFlash"), excludes: [is("attn_backend", "FLASHINFER")], since: "1.4.0rc4" },
     { option: on("watermark_config"), excludes: [is(METHOD, "DSpark")] },
   ];
 }
@@ -112,16 +111,20 @@ function trtllmRows(): Row[] {
       excludes: [on("cache_transceiver_config.backend")],
       note: "It does not support disaggregated serving.",
     },
-    { option: on("mm_encoder_only"), excludes: [on("encode_only"), on("disable_mm_encoder")], since: LATE },
-    { option: on("post_processor_hook"), excludes: [on("skip_tokenizer_init")], since: LATE },
-    { option: on("enable_speculative_beam_history_d2h"), excludes: [on("sampler_force_async_worker")], since: LATE },
-    { option: on("lora_config.cuda_graph_specialize_lora"), excludes: [attentionDp], since: LATE },
-    { option: on("enable_locality_domains"), excludes: [gms], since: LATE },
-    { option: on("encoder_cuda_graph_config"), excludes: [on("encode_only")], since: LATE },
+    { option: on("mm_encoder_only"), excludes: [on("encode_only"), on("disable_mm_encoder")], since: "1.4.0rc4" },
+    { option: on("post_processor_hook"), excludes: [on("skip_tokenizer_init")], since: "1.4.0rc4" },
+    {
+      option: on("enable_speculative_beam_history_d2h"),
+      excludes: [on("sampler_force_async_worker")],
+      since: "1.4.0rc4",
+    },
+    { option: on("lora_config.cuda_graph_specialize_lora"), excludes: [attentionDp], since: "1.4.0rc4" },
+    { option: on("enable_locality_domains"), excludes: [gms], since: "1.4.0rc4" },
+    { option: on("encoder_cuda_graph_config"), excludes: [on("encode_only")], since: "1.4.0rc4" },
     {
       option: on("dwdp_config"),
       excludes: [pipeline, above("context_parallel_size", 1), on("cuda_graph_config")],
-      since: LATE,
+      since: "1.4.0rc4",
       note: "DWDP runs without pipeline or context parallelism, and with cuda_graph_config: null.",
     },
   ];
@@ -178,12 +181,11 @@ export const conflictingOptions: Rule = {
 
   worker(worker, { report }) {
     for (const { row, option, other } of CONFLICTS.breachesOf(worker)) {
-      const consequence = `The worker ${row.severity ? "is likely to stop" : "stops"} at start-up.`;
       report({
         at: option.entry ?? option.at,
         severity: row.severity,
         message: `${stated(option)} cannot be combined with ${stated(other)}`,
-        help: `${row.note ? `${row.note} ` : ""}${consequence} Change or remove one of the two.`,
+        help: `${consequenceOf(row)} Change or remove one of the two.`,
         related: alsoAt(other),
       });
     }

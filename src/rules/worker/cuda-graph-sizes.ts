@@ -6,12 +6,13 @@ import { moveEntry } from "../../yaml/edit.js";
 import { mapAt } from "../../yaml/tree.js";
 import type { Report, Rule } from "../rule.js";
 import { alsoAt, named, removal } from "./findings.js";
-import { loadOn } from "./load.js";
-import { draftsAtFullBatch } from "./token-budget.js";
+import { draftsAtFullBatch, loadOn } from "./load.js";
 
 const LARGEST_BY_DEFAULT = 128;
 const LISTS_COMPARED_BEFORE = "1.2.0rc4";
 const ENCODER_KEYS = ["max_seq_len", "max_num_token", "num_tokens", "seq_lens"];
+/** The worker's own options that some of those are mistaken for. */
+const WORKER_KEYS: Readonly<Record<string, string>> = { max_seq_len: "max_seq_len", max_num_token: "max_num_tokens" };
 
 function largestOf(sizes: Known<readonly number[]> | undefined): Known<number> | undefined {
   if (!sizes?.value.length) return undefined;
@@ -59,7 +60,7 @@ function strayEncoderKey(options: Options): Report | undefined {
   if (!entry || options.mayBeSet("cuda_graph_config.mode") || options.flag("encode_only")?.value !== false) {
     return undefined;
   }
-  const home = key === "max_seq_len" ? key : key === "max_num_token" ? "max_num_tokens" : undefined;
+  const home = WORKER_KEYS[key];
   const edits = home && options.map && !options.entry(home) ? moveEntry(entry, options.map, [home]) : undefined;
   return {
     at: entry.key,

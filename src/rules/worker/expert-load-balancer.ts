@@ -7,12 +7,19 @@ import { countOf } from "../wording.js";
 import { alsoAt, named } from "./findings.js";
 
 const BALANCER = "moe_config.load_balancer";
-const STOPS = "The worker stops while it loads the model.";
+const STOPS_LOADING = "The worker stops while it loads the model.";
 
 /** The balancer's keys, inline or in a file of their own. */
 interface Table {
   readonly options: Options;
   readonly prefix: string;
+}
+
+/** The size that leaves the balancer nothing to move. */
+function idlingSize(options: Options, ranks: Known<number> | undefined): Known<number> | undefined {
+  if (ranks?.value === 1) return ranks;
+  const cluster = moeSize(options, "cluster");
+  return cluster && cluster.value > 1 ? cluster : undefined;
 }
 
 function unused(balancer: Known<unknown>, cause: Known<number>, table: Table | undefined): Report {
@@ -21,7 +28,7 @@ function unused(balancer: Known<unknown>, cause: Known<number>, table: Table | u
     at: balancer.entry?.key ?? balancer.at,
     severity: isRefused ? undefined : "warning",
     message: `${BALANCER} ${isRefused ? "cannot run" : "has no effect"} with ${named(cause)}`,
-    help: `${isRefused ? STOPS : "The worker runs without it."} It moves experts between expert-parallel ranks: set moe_expert_parallel_size above 1, or remove the balancer.`,
+    help: `${isRefused ? STOPS_LOADING : "The worker runs without it."} It moves experts between expert-parallel ranks: set moe_expert_parallel_size above 1, or remove the balancer.`,
     related: alsoAt(cause),
   };
 }
@@ -32,7 +39,7 @@ function slotFault({ options, prefix }: Table, balancer: Known<unknown>, ranks: 
     return {
       at: balancer.entry?.key ?? balancer.at,
       message: `${BALANCER} has no num_slots`,
-      help: `${STOPS} Set it to a multiple of ${ranks.value} that is at least the model's number of experts.`,
+      help: `${STOPS_LOADING} Set it to a multiple of ${ranks.value} that is at least the model's number of experts.`,
     };
   }
   if (typeof slots.value !== "number" || (slots.value > 0 && slots.value % ranks.value === 0)) return undefined;
@@ -48,7 +55,7 @@ function slotFault({ options, prefix }: Table, balancer: Known<unknown>, ranks: 
   return {
     at: slots.at,
     message: `${slots.name} ${slots.value} cannot be split evenly over ${named(ranks)}`,
-    help: `${STOPS} Use a multiple of ${ranks.value}, such as ${above}.`,
+    help: `${STOPS_LOADING} Use a multiple of ${ranks.value}, such as ${above}.`,
     related: alsoAt(ranks),
   };
 }
@@ -67,7 +74,7 @@ function assignmentFault({ options, prefix }: Table): Report | undefined {
   return {
     at: first.key,
     message: `${path} fills ${countOf(first.length, "slot")} in layer ${first.name}, but num_slots is ${slots.value}${others}`,
-    help: `${STOPS} Generate the table again for ${slots.value} slots, or set the num_slots that it was made for.`,
+    help: `${STOPS_LOADING} Generate the table again for ${slots.value} slots, or set the num_slots that it was made for.`,
     related: alsoAt(slots),
   };
 }
@@ -105,8 +112,8 @@ export const expertLoadBalancer: Rule = {
     const inFile = expertTable?.map && { options: expertTable, prefix: "" };
     const table = typeof balancer.value === "string" ? inFile : { options, prefix: `${BALANCER}.` };
     const ranks = expertSize(options);
-    const cluster = moeSize(options, "cluster");
-    const idleBy = ranks?.value === 1 ? ranks : cluster && cluster.value > 1 ? cluster : undefined;
+
+    const idleBy = idlingSize(options, ranks);
     const fault = idleBy
       ? unused(balancer, idleBy, table)
       : table && ((ranks && slotFault(table, balancer, ranks)) ?? assignmentFault(table));

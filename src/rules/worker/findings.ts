@@ -4,6 +4,8 @@ import type { Entry, Plain } from "../../yaml/tree.js";
 import type { ProposedFix, Report } from "../rule.js";
 import { show, showSetting } from "../wording.js";
 
+export const STOPS = "The worker stops at start-up.";
+
 /** "max_batch_size 64", or "max_batch_size 2048 (the default)". */
 export function named(setting: Known<Plain>): string {
   return `${setting.name} ${showSetting(setting)}`;

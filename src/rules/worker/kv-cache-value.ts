@@ -1,46 +1,34 @@
+import { refusedDtypeOf } from "../../model/engines/kv-dtype.js";
 import type { Options } from "../../model/options.js";
 import type { Worker } from "../../model/worker.js";
 import type { Report, Rule } from "../rule.js";
 import { show } from "../wording.js";
 import { named, removal, rewrite } from "./findings.js";
 
-const ANY_CASE_FROM = "1.3.0rc26";
 const NULL_FRACTION_FAILS_FROM = "1.3.0rc26";
-const TYPES = ["auto", "fp8", "nvfp4"];
-const LATER_TYPES = ["fp8_ds_mla", "mixed_nvfp4_fp8", "mixed_nvfp4_float16", "mixed_nvfp4_bfloat16"];
 const UNQUANTISED = /^(b?f(loat|p)?(16|32)|half)$/;
 
 function typeMeant(name: string): string | undefined {
   if (name === "auto" || UNQUANTISED.test(name)) return "auto";
-  return /^fp8(_e4m3(fn)?)?$/.test(name) ? "fp8" : /^(nv)?fp4$/.test(name) ? "nvfp4" : undefined;
+  if (/^fp8(_e4m3(fn)?)?$/.test(name)) return "fp8";
+  return /^(nv)?fp4$/.test(name) ? "nvfp4" : undefined;
 }
 
-function dtypeFault({ options, release }: Worker): Report | undefined {
-  const dtype = options.text("kv_cache_config.dtype");
-  const node = dtype?.entry?.value;
-  if (!dtype || node?.kind !== "scalar" || TYPES.includes(node.text)) return undefined;
-  const isTaken = TYPES.includes(dtype.value) || LATER_TYPES.includes(dtype.value);
-  // The other backends have loaders of their own.
-  const isOtherLoader = (options.text("backend")?.value ?? "pytorch") !== "pytorch";
-  if ((isTaken && !release.before(ANY_CASE_FROM)) || isOtherLoader) return undefined;
-  const meant = typeMeant(node.text.toLowerCase());
+function dtypeFault(worker: Worker): Report | undefined {
+  const refused = refusedDtypeOf(worker);
+  if (!refused) return undefined;
+  const { dtype, written, isCertain } = refused;
+  const meant = typeMeant(written.toLowerCase());
   const advice = UNQUANTISED.test(dtype.value)
     ? "Write auto, which keeps the checkpoint's type."
     : `Write ${meant ?? "auto, fp8 or nvfp4"}.`;
   return {
     at: dtype.at,
-    // A release of 1.3 may be the first to take it.
-    severity: isTaken && release.atLeast("1.3.0rc8") ? "warning" : undefined,
-    message: `${dtype.name} is ${show(node.text)}, which ${release.title} does not take for a KV cache`,
+    severity: isCertain ? undefined : "warning",
+    message: `${dtype.name} is ${show(written)}, which ${worker.release.title} does not take for a KV cache`,
     help: `The worker stops while it loads the model. ${advice}`,
     fix: meant ? rewrite(dtype, meant) : undefined,
   };
-}
-
-/** Such a type is the fault to mend, whatever the worker's peer has. */
-export function hasRefusedDtype(worker: Worker): boolean {
-  const fault = worker.engine === "trtllm" ? dtypeFault(worker) : undefined;
-  return fault !== undefined && fault.severity === undefined;
 }
 
 function blockFault(options: Options): Report | undefined {

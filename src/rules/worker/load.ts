@@ -1,5 +1,5 @@
 import type { Deployment } from "../../model/deployment.js";
-import { parallelismOf } from "../../model/engines/profile.js";
+import { parallelismOf, profileOf } from "../../model/engines/profile.js";
 import { derived, type Known } from "../../model/setting.js";
 import type { Worker } from "../../model/worker.js";
 
@@ -24,4 +24,14 @@ export function loadOn(worker: Worker, { workloads, layout }: Deployment): Load 
   // Each stage of a pipeline may work on a batch of its own.
   const batches = instances * sizes.batchGroups * sizes.pipeline.value;
   return concurrency && { concurrency, batch: Math.ceil(concurrency.value / batches) };
+}
+
+/** Draft tokens of a request in a full batch. A schedule or a concurrency limit cuts drafting as the batch grows. */
+export function draftsAtFullBatch(worker: Worker): Known<number> | undefined {
+  const drafts = profileOf(worker).draftTokens(worker);
+  if (!drafts || drafts.value <= 0) return undefined;
+  const isCut = ["max_concurrency", "draft_len_schedule"].some(
+    (key) => worker.options.get(`speculative_config.${key}`).value !== null,
+  );
+  return isCut ? undefined : drafts;
 }

@@ -5,7 +5,7 @@ import type { Companion } from "../../schema/json-schema.js";
 import { setIn } from "../../yaml/edit.js";
 import type { Entry } from "../../yaml/tree.js";
 import type { ProposedFix, Report, Rule } from "../rule.js";
-import { above, Combinations, is, on, type Row, stated, unmet } from "./combinations.js";
+import { above, Combinations, consequenceOf, is, on, type Row, stated, unmet } from "./combinations.js";
 import { alsoAt } from "./findings.js";
 
 function trtllmRows(): Row[] {
@@ -154,12 +154,11 @@ export const missingCompanion: Rule = {
   worker(worker, { deployment, report }) {
     for (const { row, option, other, need } of COMPANIONS.breachesOf(worker)) {
       if (!need) continue;
-      const consequence = `The worker ${row.severity ? "is likely to stop" : "stops"} at start-up.`;
       report({
         at: option.entry ?? option.at,
         severity: row.severity,
         message: `${stated(option)} needs ${unmet(need, other)}`,
-        help: `${row.note ? `${row.note} ` : ""}${consequence} Set ${need.key}${need.wanted}, or do without ${option.entry?.name}.`,
+        help: `${consequenceOf(row)} Set ${need.key}${need.wanted}, or do without ${option.entry?.name}.`,
         related: alsoAt(other),
       });
     }

@@ -6,9 +6,7 @@ import type { Worker } from "../../model/worker.js";
 import { rankFaultOf } from "../resources/faults.js";
 import type { Report, Rule } from "../rule.js";
 import { countOf } from "../wording.js";
-import { alsoAt, named, namedProduct, productOf } from "./findings.js";
-
-const STOPS = "The worker stops at start-up.";
+import { alsoAt, named, namedProduct, productOf, STOPS } from "./findings.js";
 
 function notDividing(part: Known<number>, whole: readonly Known<number>[], consequence = STOPS): Report | undefined {
   if (part.value > 0 && productOf(whole) % part.value === 0) return undefined;

@@ -2,6 +2,19 @@ import { parallelismOf } from "../../model/engines/profile.js";
 import type { Rule } from "../rule.js";
 import { alsoAt, named } from "./findings.js";
 
+function recipeWith(chunk: number): string {
+  return `
+      name: demo
+      model: { path: demo-model, container: demo-image, precision: fp8 }
+      resources: { gpu_type: gb200, gpus_per_node: 4, agg_nodes: 1, agg_workers: 1 }
+      backend:
+        sglang_config:
+          aggregated:
+            tensor-parallel-size: 4
+            page-size: 64
+            chunked-prefill-size: ${chunk}`;
+}
+
 export const prefillChunkSize: Rule = {
   id: "prefill-chunk-size",
   severity: "error",
@@ -35,16 +48,3 @@ export const prefillChunkSize: Rule = {
     });
   },
 };
-
-function recipeWith(chunk: number): string {
-  return `
-      name: demo
-      model: { path: demo-model, container: demo-image, precision: fp8 }
-      resources: { gpu_type: gb200, gpus_per_node: 4, agg_nodes: 1, agg_workers: 1 }
-      backend:
-        sglang_config:
-          aggregated:
-            tensor-parallel-size: 4
-            page-size: 64
-            chunked-prefill-size: ${chunk}`;
-}

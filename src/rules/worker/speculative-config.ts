@@ -5,11 +5,10 @@ import type { Worker } from "../../model/worker.js";
 import { renameKey } from "../../yaml/edit.js";
 import { mapAt } from "../../yaml/tree.js";
 import type { Report, Rule } from "../rule.js";
-import { alsoAt, named, removal } from "./findings.js";
+import { alsoAt, named, removal, STOPS } from "./findings.js";
 
 const LENGTH = "speculative_config.max_draft_len";
 const LAYERS = "speculative_config.num_nextn_predict_layers";
-const STOPS = "The worker stops at start-up.";
 const TREES_CHECKED_FROM = "1.3.0rc26";
 const WITH_DRAFT_MODEL = ["Eagle", "Eagle3", "Draft_Target", "DraftTarget"];
 const WITH_LENGTH = [...WITH_DRAFT_MODEL, "NGram", "SA", "PARD", "DFlash", "DSpark"];
@@ -26,7 +25,7 @@ function noDrafts(length: Known<number>): Report {
   };
 }
 
-function mtpLength({ options, release }: Worker): Report | undefined {
+function mtpLengthFault({ options, release }: Worker): Report | undefined {
   const [length, layers] = [options.number(LENGTH), options.number(LAYERS)];
   const isOld = release.before(MTP_IGNORES_MAX_DRAFT_LEN_BEFORE);
   if (!length || !layers || length.value === layers.value || (!layers.entry && !isOld)) {
@@ -63,7 +62,7 @@ function missing(method: Known<string>, key: string, advice: string): Report {
   return { at: method.at, message, help: `${STOPS} ${advice}` };
 }
 
-function otherLength(options: Options, method: Known<string>): Report | undefined {
+function otherLengthFault(options: Options, method: Known<string>): Report | undefined {
   // A static tree brings its own depth.
   if (!WITH_LENGTH.includes(method.value) || options.mayBeSet("speculative_config.eagle_choices")) return undefined;
   if (isUnset(options, "max_draft_len")) return missing(method, "max_draft_len", "Set the draft tokens a step.");
@@ -71,7 +70,7 @@ function otherLength(options: Options, method: Known<string>): Report | undefine
   return length?.value === 0 ? noDrafts(length) : undefined;
 }
 
-function draftModel({ options, release }: Worker, method: Known<string>): Report | undefined {
+function draftModelFault({ options, release }: Worker, method: Known<string>): Report | undefined {
   if (!WITH_DRAFT_MODEL.includes(method.value)) return undefined;
   if (!isUnset(options, "speculative_model") || !isUnset(options, "speculative_model_dir")) return undefined;
   // Every release takes the older name.
@@ -79,7 +78,7 @@ function draftModel({ options, release }: Worker, method: Known<string>): Report
   return missing(method, key, "Name the draft model's checkpoint.");
 }
 
-function schedule(options: Options): Report | undefined {
+function scheduleFault(options: Options): Report | undefined {
   const path = "speculative_config.draft_len_schedule";
   const table = mapAt(options.map, "speculative_config", "draft_len_schedule");
   if (!table || !options.written(path)) return undefined;
@@ -106,7 +105,7 @@ function schedule(options: Options): Report | undefined {
   return undefined;
 }
 
-function tree({ options, release }: Worker): Report | undefined {
+function treeFault({ options, release }: Worker): Report | undefined {
   if (!release.atLeast(TREES_CHECKED_FROM) || !options.flag("speculative_config.use_dynamic_tree")?.value) {
     return undefined;
   }
@@ -124,7 +123,7 @@ function tree({ options, release }: Worker): Report | undefined {
   };
 }
 
-function blockSize(options: Options, method: Known<string>): Report | undefined {
+function blockSizeFault(options: Options, method: Known<string>): Report | undefined {
   const size = method.value === "DSpark" ? options.number("speculative_config.block_size") : undefined;
   const length = options.number(LENGTH);
   if (!size || !length || size.value === length.value) return undefined;
@@ -173,10 +172,10 @@ export const speculativeConfig: Rule = {
     const { options } = worker;
     const method = options.entry("speculative_config") && options.text("speculative_config.decoding_type");
     if (!method) return;
-    const length = method.value === "MTP" ? mtpLength(worker) : otherLength(options, method);
+    const length = method.value === "MTP" ? mtpLengthFault(worker) : otherLengthFault(options, method);
     const faults = [
-      length ?? schedule(options) ?? tree(worker) ?? blockSize(options, method),
-      draftModel(worker, method),
+      length ?? scheduleFault(options) ?? treeFault(worker) ?? blockSizeFault(options, method),
+      draftModelFault(worker, method),
     ];
     for (const fault of faults) if (fault) report(fault);
   },

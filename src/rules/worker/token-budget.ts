@@ -1,25 +1,14 @@
 import type { Deployment } from "../../model/deployment.js";
-import { profileOf } from "../../model/engines/profile.js";
-import { firstWritten, type Known } from "../../model/setting.js";
+import { firstWritten } from "../../model/setting.js";
 import type { Worker } from "../../model/worker.js";
 import type { Report, Rule } from "../rule.js";
 import { countOf } from "../wording.js";
 import { alsoAt, named, rewrite } from "./findings.js";
-import { loadOn } from "./load.js";
+import { draftsAtFullBatch, loadOn } from "./load.js";
 
 const DFLASH_CHECKS_BUDGET_FROM = "1.4.0rc4";
 /** The methods that were seen to overrun the budget instead of waiting for it. */
 const OVERRUNNING_METHODS = ["MTP", "Eagle3", "Eagle"];
-
-/** Draft tokens of a request in a full batch. A schedule or a concurrency limit cuts drafting as the batch grows. */
-export function draftsAtFullBatch(worker: Worker): Known<number> | undefined {
-  const drafts = profileOf(worker).draftTokens(worker);
-  if (!drafts || drafts.value <= 0) return undefined;
-  const isCut = ["max_concurrency", "draft_len_schedule"].some(
-    (key) => worker.options.get(`speculative_config.${key}`).value !== null,
-  );
-  return isCut ? undefined : drafts;
-}
 
 function isRefusedAtStart({ options, release }: Worker): boolean {
   return (
@@ -34,7 +23,7 @@ function trtllmFault(worker: Worker, deployment: Deployment): Report | undefined
   const { options, role } = worker;
   const batch = options.number("max_batch_size");
   const budget = options.number("max_num_tokens");
-  const empty = batch && batch.value < 1 ? batch : budget && budget.value < 1 ? budget : undefined;
+  const empty = [batch, budget].find((limit) => limit && limit.value < 1);
   if (empty) {
     const help = "It does not mean unlimited. Write a positive number, or remove the key to get the default.";
     return { at: empty.at, severity: "warning", message: `${named(empty)} leaves no room for a request`, help };
@@ -47,10 +36,10 @@ function trtllmFault(worker: Worker, deployment: Deployment): Report | undefined
 
   const fitting = Math.floor(budget.value / perRequest);
   const advice = `Raise max_num_tokens to ${needed}${fitting > 0 ? `, or lower max_batch_size to ${fitting}` : ""}.`;
-  const at = firstWritten(budget, batch, drafts);
-  const others = [batch, drafts].filter((setting) => setting !== at);
+  const blamed = firstWritten(budget, batch, drafts);
+  const others = [batch, drafts].filter((setting) => setting !== blamed);
   const fault = {
-    at: at.at,
+    at: blamed.at,
     message: drafts
       ? `${named(budget)} is below the ${needed} tokens that ${named(batch)} needs with ${countOf(drafts.value, "draft token")} a request`
       : `${named(budget)} is below ${named(batch)}`,

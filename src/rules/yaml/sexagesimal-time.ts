@@ -1,7 +1,11 @@
 import { quoteValue } from "../../yaml/edit.js";
+import type { ScalarNode } from "../../yaml/tree.js";
 import { perfExample } from "../examples.js";
 import type { Rule } from "../rule.js";
-import { isSexagesimal } from "../schema/traps.js";
+
+function isSexagesimal({ type, text }: ScalarNode): boolean {
+  return (type === "int" || type === "float") && text.includes(":");
+}
 
 export const sexagesimalTime: Rule = {
   id: "sexagesimal-time",

@@ -3,8 +3,8 @@ import { guarded } from "../../yaml/edit/guard.js";
 import { editOf, entryEnd, indentOf, isInFlow, startsLine } from "../../yaml/edit/layout.js";
 import type { Edit } from "../../yaml/edit.js";
 import type { Rule } from "../rule.js";
-import { onFaults } from "../schema/every-fault.js";
 import { listOf, show } from "../wording.js";
+import { onFaults } from "./every-fault.js";
 
 function indentation({ entry, children, doubtful }: Unindented): Edit[] | undefined {
   const [first] = children;
