@@ -7,10 +7,10 @@ import { Baselines } from "./check/baselines.js";
 import { CHECK_FLAGS, checkCombinations, checkPolicyIds } from "./check/flags.js";
 import { Output } from "./check/output.js";
 import type { Arguments, Command, ExitCode } from "./command.js";
-import { applyFixes, printFixes } from "./fixing.js";
-import { type Inputs, inputsOf } from "./inputs.js";
+import { applyFixes, printFixes } from "./check/fixing.js";
+import { type Inputs, inputsOf } from "./check/inputs.js";
 import { ruleChoicesOf } from "./rule-flags.js";
-import { runOptionsOf } from "./run-options.js";
+import { runOptionsOf } from "./shared-flags.js";
 
 const MANY_FILES = 50;
 

@@ -10,7 +10,7 @@ import { changesJson, changesText } from "../report/changes.js";
 import { toJson } from "../report/text.js";
 import type { Command } from "./command.js";
 import { paletteFor, print } from "./io.js";
-import { READING_FLAGS, runOptionsOf } from "./run-options.js";
+import { READING_FLAGS, runOptionsOf } from "./shared-flags.js";
 
 /** Today's folders and settings, with each other file's text from a commit. */
 function textsAt(repository: Repository, ref: string, configFile: string | undefined): FileSystem {

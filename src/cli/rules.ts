@@ -8,7 +8,7 @@ import type { RuleFamily } from "../rules/rule.js";
 import type { Arguments, Command } from "./command.js";
 import { paletteFor, print } from "./io.js";
 import { unknownRule } from "./rule-flags.js";
-import { READING_FLAGS } from "./run-options.js";
+import { READING_FLAGS } from "./shared-flags.js";
 
 const CONFIG_FLAG = Object.fromEntries(Object.entries(READING_FLAGS).filter(([name]) => name === "config"));
 

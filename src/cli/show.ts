@@ -5,7 +5,7 @@ import { subjectText } from "../report/subject.js";
 import { toJson } from "../report/text.js";
 import type { Command } from "./command.js";
 import { paletteFor, print } from "./io.js";
-import { READING_FLAGS, runOptionsOf } from "./run-options.js";
+import { READING_FLAGS, runOptionsOf } from "./shared-flags.js";
 
 export const command: Command = {
   operands: "FILE|ID",

@@ -1,10 +1,10 @@
-import { queryStages } from "../lint/suite/stage-query.js";
+import { queryStages } from "../inspect/stages/query.js";
 import { Workspace } from "../lint/workspace.js";
 import { prettyStages } from "../report/stages.js";
 import { toJson } from "../report/text.js";
 import type { Command } from "./command.js";
 import { paletteFor, print } from "./io.js";
-import { READING_FLAGS, runOptionsOf } from "./run-options.js";
+import { READING_FLAGS, runOptionsOf } from "./shared-flags.js";
 
 const FORMATS = ["pretty", "json"] as const;
 

@@ -17,7 +17,7 @@ import {
 import { dirname, join } from "node:path";
 import { decode, encode } from "../yaml/encoding.js";
 import { reasonOf } from "./errors.js";
-import type { Change } from "./fix-trial.js";
+import type { Change } from "./fix/trial.js";
 import type { Failure } from "./lint.js";
 
 /** A complete new file beside its target, which one rename puts in place. */

@@ -1,5 +1,5 @@
 import { formatPatch, type StructuredPatch, structuredPatch } from "diff";
-import type { Change } from "../lint/fix-trial.js";
+import type { Change } from "../lint/fix/trial.js";
 import { displayPath } from "../lint/result.js";
 import { maskSecrets } from "../model/secrets.js";
 

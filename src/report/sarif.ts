@@ -9,7 +9,7 @@ import { identified } from "./identity.js";
 import { inert } from "./inert.js";
 import { jobsLine, regionOf, repositoryPath } from "./listing.js";
 import { rulePage } from "./rule-page.js";
-import { touchesSecret } from "./secret-edits.js";
+import { touchesSecret } from "./secrets.js";
 import { printable, toJson } from "./text.js";
 
 const SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";

@@ -1,5 +1,5 @@
 import { groupBy } from "../common/group.js";
-import type { NotRun, PlannedStage, PlannedTest, StagePlan } from "../lint/suite/stage-plan.js";
+import type { NotRun, PlannedStage, PlannedTest, StagePlan } from "../inspect/stages/plan.js";
 import { perfIdOf } from "../model/suite/test-id.js";
 import { countOf } from "../rules/wording.js";
 import { type Palette, printable } from "./text.js";

@@ -12,7 +12,7 @@ import { writeAtomically } from "../../lint/write.js";
 import { countOf } from "../../rules/wording.js";
 import type { Arguments } from "../command.js";
 import { BASELINE_FILE } from "../init/starter.js";
-import type { Inputs } from "../inputs.js";
+import type { Inputs } from "./inputs.js";
 
 interface Opened {
   readonly baseline: Baseline;

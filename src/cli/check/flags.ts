@@ -4,8 +4,8 @@ import { SETTINGS_FILE } from "../../lint/settings/settings.js";
 import { FORMATS, type FormatName } from "../../report/formats.js";
 import { didYouMean } from "../../schema/spelling.js";
 import type { Arguments, Command } from "../command.js";
-import type { Inputs } from "../inputs.js";
-import { READING_FLAGS } from "../run-options.js";
+import type { Inputs } from "./inputs.js";
+import { READING_FLAGS } from "../shared-flags.js";
 
 export const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
 

@@ -10,7 +10,7 @@ import { pretty } from "../../report/pretty.js";
 import { skipLines, summaryOf } from "../../report/summary.js";
 import { printable } from "../../report/text.js";
 import type { Arguments } from "../command.js";
-import type { Inputs } from "../inputs.js";
+import type { Inputs } from "./inputs.js";
 import { paletteFor, print, printError } from "../io.js";
 import { FORMAT_NAMES } from "./flags.js";
 

@@ -4,7 +4,7 @@ import { show } from "../../rules/wording.js";
 import { parseTarget, type Target } from "../../version/target.js";
 import { child, mapAt, type Node, type ScalarNode } from "../../yaml/tree.js";
 import { textAt, textsOf } from "./check.js";
-import type { Reading } from "./context.js";
+import type { Reading } from "./reading.js";
 import { type Problems, SettingsError } from "./error.js";
 import { isGlob, type Matcher, matcherOf } from "./patterns.js";
 import { readRules } from "./rules.js";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { child, itemsAt, type Node, type ScalarNode } from "../../yaml/tree.js";
 import { textAt, textsOf } from "./check.js";
-import type { Reading } from "./context.js";
+import type { Reading } from "./reading.js";
 import type { Settings } from "./settings.js";
 
 type Need = "file" | "anything" | "nothing";

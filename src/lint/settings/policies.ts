@@ -6,7 +6,7 @@ import { ENGINES } from "../../version/version.js";
 import { child, type Entry, type MapNode, type Node } from "../../yaml/tree.js";
 import { textAt, textsOf } from "./check.js";
 import { readClauses } from "./clauses.js";
-import type { Reading } from "./context.js";
+import type { Reading } from "./reading.js";
 import type { Vocabulary } from "./option-names.js";
 import { filesMatcherOf, type Matcher } from "./patterns.js";
 import { levelOf } from "./rules.js";

@@ -7,7 +7,7 @@ import { UsageError } from "../errors.js";
 import type { Project } from "../project.js";
 import { displayPath } from "../result.js";
 import { checkShape, textsOf } from "./check.js";
-import type { Reading } from "./context.js";
+import type { Reading } from "./reading.js";
 import { Problems } from "./error.js";
 import { type Layer, readLayer } from "./layer.js";
 import { readPaths } from "./paths.js";

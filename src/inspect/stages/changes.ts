@@ -4,10 +4,10 @@ import { readWaivers } from "../../dialects/suite/waivers.js";
 import { familiesSelecting, listingsOf } from "../../model/suite/listings.js";
 import type { Clause, Suite, TestMention } from "../../model/suite/suite.js";
 import type { Source } from "../../yaml/tree.js";
-import { Repository } from "../git.js";
-import type { Workspace } from "../workspace.js";
-import type { Layout } from "./layout.js";
-import { listFrom } from "./load.js";
+import { Repository } from "../../lint/git.js";
+import type { Workspace } from "../../lint/workspace.js";
+import type { Layout } from "../../lint/suite/layout.js";
+import { listFrom } from "../../lint/suite/load.js";
 
 export interface Changes {
   /** Changed files that count as a whole, such as configs. Most are no part of the suite. */

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
-import { type FixPlan, planFixes } from "../lint/fix.js";
-import { type Failure, lint, type Run } from "../lint/lint.js";
-import { Workspace } from "../lint/workspace.js";
-import { writeChanges } from "../lint/write.js";
-import { countOf } from "../rules/wording.js";
-import { decode, encode } from "../yaml/encoding.js";
+import { type FixPlan, planFixes } from "../../lint/fix.js";
+import { type Failure, lint, type Run } from "../../lint/lint.js";
+import { Workspace } from "../../lint/workspace.js";
+import { writeChanges } from "../../lint/write.js";
+import { countOf } from "../../rules/wording.js";
+import { decode, encode } from "../../yaml/encoding.js";
 import type { Inputs } from "./inputs.js";
-import { print } from "./io.js";
+import { print } from "../io.js";
 
 const BYTE_ORDER_MARK = "\uFEFF";
 
@@ -28,7 +28,7 @@ function notesOf(verb: string, { groups, withheld, untried }: FixPlan): string[]
 
 /** Prints the fixes as a patch, and writes nothing. */
 export async function printFixes(run: Run, inputs: Inputs, unsafe: boolean): Promise<Run> {
-  const { patchOf } = await import("../report/patch.js");
+  const { patchOf } = await import("../../report/patch.js");
   const plan = planOf(run, inputs, unsafe);
   for (const { path, before, after } of plan.groups.flatMap(({ changes }) => changes)) {
     // The mark is part of the first line, as far as `git apply` is concerned.

@@ -1,8 +1,8 @@
-import { applyEdits, type Edit, editsOverlap } from "../yaml/edit.js";
-import type { Diagnostic, Fix } from "./diagnostic.js";
-import type { Input } from "./discover.js";
-import { lint } from "./lint.js";
-import type { Workspace } from "./workspace.js";
+import { applyEdits, type Edit, editsOverlap } from "../../yaml/edit.js";
+import type { Diagnostic, Fix } from "../diagnostic.js";
+import type { Input } from "../discover.js";
+import { lint } from "../lint.js";
+import type { Workspace } from "../workspace.js";
 
 export interface Change {
   readonly path: string;

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
-import { type Discovered, discover } from "../lint/discover.js";
-import { UsageError } from "../lint/errors.js";
-import { disk, type FileSystem, overlay, textOf } from "../lint/file-system.js";
-import { type RunOptions, Workspace } from "../lint/workspace.js";
-import type { Arguments } from "./command.js";
-import { readStandardInput } from "./io.js";
+import { type Discovered, discover } from "../../lint/discover.js";
+import { UsageError } from "../../lint/errors.js";
+import { disk, type FileSystem, overlay, textOf } from "../../lint/file-system.js";
+import { type RunOptions, Workspace } from "../../lint/workspace.js";
+import type { Arguments } from "../command.js";
+import { readStandardInput } from "../io.js";
 
 export interface Inputs extends Discovered {
   readonly workspace: Workspace;

@@ -5,7 +5,7 @@ import type { Suite, Waiver } from "../../model/suite/suite.js";
 import { perfIdOf } from "../../model/suite/test-id.js";
 import { positionAt } from "../../yaml/position.js";
 import type { Span } from "../../yaml/tree.js";
-import { displayPath } from "../result.js";
+import { displayPath } from "../../lint/result.js";
 
 export interface FileLine {
   readonly file: string;
