@@ -1,10 +1,12 @@
 // Writes disagg-lint.vsix: the VS Code extension, with the built command as its server.
+
 import { execFileSync, execSync } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { buildSync } from "esbuild";
 import { TOOL_VERSION } from "../src/lint/tool.js";
+import { packageFoldersOf } from "./build/bundle.js";
 
 const SOURCE = resolve("editors/vscode");
 const OUTPUT = resolve("disagg-lint.vsix");
@@ -15,8 +17,7 @@ function node(script: string, args: string[], cwd = "."): void {
 
 /** Of the packages that the extension's own bundle holds. The server brings its own list. */
 function licencesOf(inputs: readonly string[]): string {
-  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
-  const files = [...folders].flatMap((folder) => readdirSync(folder).map((name) => `${folder}/${name}`));
+  const files = packageFoldersOf(inputs).flatMap((folder) => readdirSync(folder).map((name) => `${folder}/${name}`));
   return files
     .filter((path) => /\/licen[cs]e[^/]*$/i.test(path))
     .map((path) => `${path.split("node_modules/").pop()}\n\n${readFileSync(path, "utf8")}\n`)

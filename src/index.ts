@@ -1,15 +1,12 @@
 import { resolve } from "node:path";
-import { discover, withUndiscovered } from "./lint/discover.js";
+import { checkedRuleId, checkPolicyIds, LEVELS, targetsOf } from "./lint/choices.js";
+import { openPaths, withUndiscovered } from "./lint/discover.js";
 import { UsageError } from "./lint/errors.js";
 import { disk, emptyFileSystem, type FileSystem, overlay } from "./lint/file-system.js";
 import { lint } from "./lint/lint.js";
 import { resultOf } from "./lint/result.js";
 import type { LintResult } from "./lint/result-types.js";
-import { Workspace } from "./lint/workspace.js";
 import { DIALECT_IDS } from "./model/deployment.js";
-import { ruleNamed } from "./rules/index.js";
-import { SEVERITIES } from "./rules/rule.js";
-import { parseTarget } from "./version/target.js";
 
 export type { Finding, LintResult, RelatedPlace } from "./lint/result-types.js";
 
@@ -44,28 +41,21 @@ export function lintText(text: string, options: LintTextOptions = {}): LintResul
 function run(paths: readonly string[], fs: FileSystem, options: LintOptions): LintResult {
   const { target = [], rules = {}, only } = options;
   const cwd = resolve(options.cwd ?? ".");
-  const targets = [target].flat().map((text) => {
-    const parsed = parseTarget(text);
-    if ("problem" in parsed) throw new UsageError(`target ${text}: ${parsed.problem}`);
-    return parsed;
-  });
+  const targets = targetsOf([target].flat(), "target");
   const dialect = DIALECT_IDS.find((id) => id === options.dialect);
   if (dialect !== options.dialect) throw new UsageError(`dialect must be one of ${DIALECT_IDS.join(", ")}`);
-  for (const id of [...Object.keys(rules), ...(only ?? [])]) {
-    if (!ruleNamed(id) && !id.startsWith("policy/")) throw new UsageError(`there is no rule ${id}`);
-    const level = rules[id] ?? "off";
-    if (level !== "off" && !SEVERITIES.includes(level)) throw new UsageError(`${id} cannot be set to ${level}`);
+  for (const [id, level] of Object.entries(rules)) {
+    checkedRuleId(id);
+    if (!LEVELS.includes(level ?? "off")) throw new UsageError(`${id} cannot be set to ${level}`);
   }
-  const workspace = new Workspace({
+  const opened = openPaths(paths, fs, {
     cwd,
-    fs,
     targets,
     dialect,
     configFile: options.config,
     severities: new Map(Object.entries(rules)),
-    only: only && new Set(only),
-    namedFolders: paths.map((path) => resolve(cwd, path)).filter((path) => fs.kind(path) === "folder"),
+    only: only && new Set(only.map(checkedRuleId)),
   });
-  const found = discover(paths, workspace);
-  return resultOf(withUndiscovered(lint(found.inputs, workspace), found), cwd);
+  checkPolicyIds(opened);
+  return resultOf(withUndiscovered(lint(opened.inputs, opened.workspace), opened), cwd);
 }

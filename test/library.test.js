@@ -27,9 +27,13 @@ test("lintText takes options, and sees siblings only with a filename", () => {
   ]);
 });
 
-test.each([{ target: "1.4" }, { dialect: "toml" }, { only: ["nope"] }, { rules: { "unknown-key": "loud" } }])(
-  "refuses %j",
-  (options) => {
-    expect(() => lintText(NIXL, options)).toThrow(expect.objectContaining({ name: "UsageError" }));
-  },
-);
+test.each([
+  { target: "1.4" },
+  { dialect: "toml" },
+  { only: ["nope"] },
+  { only: ["policy/nope"] },
+  { target: ["trtllm@1.2", "trtllm@1.4"] },
+  { rules: { "unknown-key": "loud" } },
+])("refuses %j", (options) => {
+  expect(() => lintText(NIXL, options)).toThrow(expect.objectContaining({ name: "UsageError" }));
+});

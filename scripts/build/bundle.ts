@@ -60,6 +60,10 @@ export async function bundleAll(): Promise<string[]> {
       }),
     ),
   );
-  const inputs = vendors.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  return packageFoldersOf(vendors.flatMap(({ metafile }) => Object.keys(metafile.inputs)));
+}
+
+/** The installed packages that a bundle's input files belong to. */
+export function packageFoldersOf(inputs: readonly string[]): string[] {
   return [...new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))].sort();
 }

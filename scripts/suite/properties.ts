@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { readStageFile } from "../../src/dialects/suite/stage-file.js";
 import { readListEntry } from "../../src/dialects/suite/test-line.js";
 import { readWaivers } from "../../src/dialects/suite/waivers.js";
-import type { Span } from "../../src/yaml/tree.js";
+import type { Source, Span } from "../../src/yaml/tree.js";
 
 const PIECES = [
   ..." \t\n\r#()[]{},:/\\'\"$%=~*-\u00a0\u{1f600}",
@@ -19,7 +19,7 @@ const word = fc.stringMatching(/^[a-z][a-z0-9_-]{0,11}$/);
 const count = fc.integer({ min: 1, max: 99 });
 const testId = fc.tuple(word, fc.stringMatching(/^[a-z0-9 :/"=()-]{0,12}$/)).map(([a, b]) => `${a}.py::test[${b}]`);
 
-function sourceOf(text: string) {
+function sourceOf(text: string): Source {
   return { path: "", text };
 }
 
@@ -28,7 +28,7 @@ function textAt({ source, start, end }: Span): string {
   return source.text.slice(start, end);
 }
 
-function entryOf(text: string) {
+function entryOf(text: string): ReturnType<typeof readListEntry> {
   return readListEntry(text, (start, end) => ({ source: sourceOf(text), start, end }));
 }
 

@@ -93,7 +93,8 @@ export class YamlGenerator {
   }
 
   private blockSeq(indent: number, depth: number): string {
-    const item = () => (this.oneIn(3) ? ` ${this.blockMap(indent + 2, depth)}` : this.value(indent, depth, false));
+    const item = (): string =>
+      this.oneIn(3) ? ` ${this.blockMap(indent + 2, depth)}` : this.value(indent, depth, false);
     return this.some(1, () => `-${item()}`).reduce((text, next) => text + this.newline(indent) + next);
   }
 
@@ -125,7 +126,7 @@ export class YamlGenerator {
   }
 
   private flowMap(indent: number, depth: number): string {
-    const entry = (key: string) => (this.oneIn(30) ? key : `${key}:${this.flowValue(indent + 2, depth - 1)}`);
+    const entry = (key: string): string => (this.oneIn(30) ? key : `${key}:${this.flowValue(indent + 2, depth - 1)}`);
     return `{${this.joinFlow(this.keys().map(entry), indent)}}`;
   }
 
@@ -137,7 +138,7 @@ export class YamlGenerator {
   private joinFlow(items: readonly string[], indent: number): string {
     const last = this.oneIn(6) ? "," : "";
     if (!this.oneIn(3)) return items.join(this.pick([", ", ", ", ",", " , "])) + last;
-    const comma = (index: number) => (index < items.length - 1 ? "," : last);
+    const comma = (index: number): string => (index < items.length - 1 ? "," : last);
     const lines = items.map((item, index) => this.newline(indent + 2) + item + comma(index) + this.comment());
     return lines.join("") + this.newline(indent);
   }

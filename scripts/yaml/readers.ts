@@ -7,9 +7,8 @@ import { visitWritten } from "../../src/yaml/written.js";
 /** "declined" if the fast reader hands the text over; else whether its tree is the full reader's, in every field. */
 export function compareReaders(text: string): "declined" | "same" | "different" {
   const source = { path: "", text };
-  let fast: Parsed | number | undefined;
   try {
-    fast = readFast(source);
+    const fast = readFast(source);
     if (typeof fast === "number") return "declined";
     return fingerprint(fast) === fingerprint(readFull(source)) ? "same" : "different";
   } catch (error) {
@@ -22,8 +21,8 @@ export function compareReaders(text: string): "declined" | "same" | "different" 
 function fingerprint({ documents, duplicates }: Parsed): string {
   const ids = new Map<Node | undefined, number>();
   for (const root of documents) visitWritten(root, (node) => ids.set(node, ids.size));
-  const range = (span: Span | undefined) => span && [span.start, span.end];
-  const entry = ({ name, key, value, alias }: Entry) => [name, ids.get(key), ids.get(value), range(alias)];
+  const range = (span: Span | undefined): number[] | undefined => span && [span.start, span.end];
+  const entry = ({ name, key, value, alias }: Entry): unknown[] => [name, ids.get(key), ids.get(value), range(alias)];
   const content = (node: Node): unknown => {
     if (node.kind === "scalar") return [node.type, String(node.value), node.text, node.style];
     if (node.kind === "seq") return [node.flow, node.items.map((item) => ids.get(item))];

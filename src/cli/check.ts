@@ -1,15 +1,15 @@
 import { dirname } from "node:path";
+import { checkPolicyIds } from "../lint/choices.js";
 import { withUndiscovered } from "../lint/discover.js";
 import { UsageError } from "../lint/errors.js";
 import { lint, type Run } from "../lint/lint.js";
 import { countOf } from "../rules/wording.js";
 import { Baselines } from "./check/baselines.js";
-import { CHECK_FLAGS, checkCombinations, checkPolicyIds } from "./check/flags.js";
+import { applyFixes, printFixes } from "./check/fixing.js";
+import { CHECK_FLAGS, checkCombinations, ruleChoicesOf } from "./check/flags.js";
+import { type Inputs, inputsOf } from "./check/inputs.js";
 import { Output } from "./check/output.js";
 import type { Arguments, Command, ExitCode } from "./command.js";
-import { applyFixes, printFixes } from "./check/fixing.js";
-import { type Inputs, inputsOf } from "./check/inputs.js";
-import { ruleChoicesOf } from "./rule-flags.js";
 import { runOptionsOf } from "./shared-flags.js";
 
 const MANY_FILES = 50;

@@ -10,7 +10,7 @@ import { changesJson, changesText } from "../report/changes.js";
 import { toJson } from "../report/text.js";
 import type { Command } from "./command.js";
 import { paletteFor, print } from "./io.js";
-import { READING_FLAGS, runOptionsOf } from "./shared-flags.js";
+import { FORMAT_FLAG, READING_FLAGS, runOptionsOf, wantsJson } from "./shared-flags.js";
 
 /** Today's folders and settings, with each other file's text from a commit. */
 function textsAt(repository: Repository, ref: string, configFile: string | undefined): FileSystem {
@@ -40,7 +40,7 @@ export const command: Command = {
   operands: "OLD NEW (each a file, or REF:path)",
   flags: {
     "max-changes": { value: "N", description: "exit 0 for up to this many changes" },
-    format: { value: "FORMAT", description: "pretty, json" },
+    ...FORMAT_FLAG,
     ...READING_FLAGS,
   },
   run(args) {
@@ -48,7 +48,7 @@ export const command: Command = {
     if (old === undefined || next === undefined || extra.length > 0)
       throw new UsageError("diff takes two configs: OLD NEW");
     const allowed = args.count("max-changes");
-    const isJson = args.choice("format", ["pretty", "json"]) === "json";
+    const isJson = wantsJson(args);
     const options = runOptionsOf(args);
     const changes = compareConfigs(open(old, options), open(next, options));
     print(

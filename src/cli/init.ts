@@ -1,13 +1,14 @@
 import { lstatSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { BASELINE_FILE } from "../lint/baseline/file.js";
 import { reasonOf, UsageError } from "../lint/errors.js";
-import { displayPath } from "../lint/result.js";
+import { displayPath } from "../lint/places.js";
 import { SETTINGS_FILE } from "../lint/settings/settings.js";
 import { Workspace } from "../lint/workspace.js";
 import { printable } from "../report/text.js";
 import { countOf } from "../rules/wording.js";
 import type { Command } from "./command.js";
-import { BASELINE_FILE, foundIn, starterOf } from "./init/starter.js";
+import { foundIn, starterOf } from "./init/starter.js";
 import { type Survey, surveyOf } from "./init/survey.js";
 import { print } from "./io.js";
 

@@ -6,8 +6,13 @@ import { command as check } from "./check.js";
 import { Arguments, type Command, type ExitCode } from "./command.js";
 import { print, printError } from "./io.js";
 
+interface Listing {
+  readonly summary: string;
+  load(): Promise<Command>;
+}
+
 /** All but `check` load on demand. */
-const COMMANDS = new Map<string, { summary: string; load(): Promise<Command> }>([
+const COMMANDS = new Map<string, Listing>([
   ["check", { summary: "lint files and folders (the default command; default path: .)", load: async () => check }],
   ["show", { summary: "what a file or test id deploys", load: async () => (await import("./show.js")).command }],
   ["diff", { summary: "which effective settings differ", load: async () => (await import("./diff.js")).command }],

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { unknownRule } from "../lint/choices.js";
 import { UsageError } from "../lint/errors.js";
 import { Workspace } from "../lint/workspace.js";
 import { rulePage } from "../report/rule-page.js";
@@ -7,10 +8,7 @@ import { FAMILIES } from "../rules/index.js";
 import type { RuleFamily } from "../rules/rule.js";
 import type { Arguments, Command } from "./command.js";
 import { paletteFor, print } from "./io.js";
-import { unknownRule } from "./rule-flags.js";
-import { READING_FLAGS } from "./shared-flags.js";
-
-const CONFIG_FLAG = Object.fromEntries(Object.entries(READING_FLAGS).filter(([name]) => name === "config"));
+import { CONFIG_FLAG, FORMAT_FLAG, wantsJson } from "./shared-flags.js";
 
 /** The built-in rules, and the policies of the working directory's settings. */
 function familiesOf(args: Arguments): readonly RuleFamily[] {
@@ -21,12 +19,12 @@ function familiesOf(args: Arguments): readonly RuleFamily[] {
 
 export const rulesCommand: Command = {
   operands: "",
-  flags: { format: { value: "FORMAT", description: "pretty, json" }, ...CONFIG_FLAG },
+  flags: { ...FORMAT_FLAG, ...CONFIG_FLAG },
   run(args) {
     if (args.operands.length > 0) throw new UsageError("rules takes no path; to lint a folder of that name, run check");
     const families = familiesOf(args);
     const rules = families.flatMap((family) => family.rules);
-    if (args.choice("format", ["pretty", "json"]) === "json") {
+    if (wantsJson(args)) {
       const listed = rules.map(({ id, severity, summary, fixable = false }) => ({ id, severity, summary, fixable }));
       print(toJson({ version: 1, rules: listed }));
       return 0;
@@ -54,11 +52,7 @@ export const explainCommand: Command = {
       throw new UsageError("explain takes one rule; disagg-lint rules lists them");
     const rules = familiesOf(args).flatMap((family) => family.rules);
     const rule = rules.find((candidate) => candidate.id === id);
-    if (!rule)
-      throw unknownRule(
-        id,
-        rules.map((other) => other.id),
-      );
+    if (!rule) throw unknownRule(id, rules);
     print(rulePage(rule).split("\n").map(printable).join("\n"));
     return 0;
   },

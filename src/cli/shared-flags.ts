@@ -1,31 +1,32 @@
-import { UsageError } from "../lint/errors.js";
+import { targetsOf } from "../lint/choices.js";
 import type { RunOptions } from "../lint/workspace.js";
 import { DIALECT_IDS } from "../model/deployment.js";
-import { parseTarget, type Target } from "../version/target.js";
 import type { Arguments, Command } from "./command.js";
+
+const FORMATS = ["pretty", "json"];
+
+/** For the commands other than `check`, which has more formats. */
+export const FORMAT_FLAG: Command["flags"] = { format: { value: "FORMAT", description: FORMATS.join(", ") } };
+
+export const CONFIG_FLAG: Command["flags"] = {
+  config: { value: "FILE", description: "use these settings instead of the nearest .disagg-lint.yaml" },
+};
 
 /** The flags of every command that reads configs. */
 export const READING_FLAGS: Command["flags"] = {
   target: { value: "ENGINE@VERSION", description: "judge by this version, such as trtllm@1.4; one per engine" },
   dialect: { value: "ID", description: `read named files in this format: ${DIALECT_IDS.join(", ")}` },
-  config: { value: "FILE", description: "use these settings instead of the nearest .disagg-lint.yaml" },
+  ...CONFIG_FLAG,
 };
 
-export function targetsOf(texts: readonly string[]): Target[] {
-  const targets = texts.map((text) => {
-    const target = parseTarget(text);
-    if ("problem" in target) throw new UsageError(`--target ${text}: ${target.problem}`);
-    return target;
-  });
-  const twice = targets.find((a) => targets.some((b) => a.engine === b.engine && a.version !== b.version));
-  if (twice) throw new UsageError(`--target gives ${twice.engine} two versions; give one per engine`);
-  return targets;
+export function wantsJson(args: Arguments): boolean {
+  return args.choice("format", FORMATS) === "json";
 }
 
 export function runOptionsOf(args: Arguments): RunOptions {
   return {
     cwd: process.cwd(),
-    targets: targetsOf(args.all("target")),
+    targets: targetsOf(args.all("target"), "--target"),
     dialect: args.choice("dialect", DIALECT_IDS),
     configFile: args.text("config"),
   };

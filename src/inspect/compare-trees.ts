@@ -67,8 +67,9 @@ function masked(value: Plain): Plain {
 
 function shown(side: Side, isHidden: boolean): Value {
   const value = plainOf(side, isSecret);
-  const hasValue = value !== undefined && value !== null;
-  return { value: hasValue ? (isHidden ? HIDDEN : masked(value)) : value, isWritten: side.node !== undefined };
+  const isWritten = side.node !== undefined;
+  if (value === undefined || value === null) return { value, isWritten };
+  return { value: isHidden ? HIDDEN : masked(value), isWritten };
 }
 
 /** Whether its keys can be compared one by one: an absent block counts, unless absence switches it off. */

@@ -1,3 +1,4 @@
+import { cached } from "../common/memo.js";
 import type { Deployment } from "../model/deployment.js";
 import type { Environment } from "../model/environment.js";
 import type { Options } from "../model/options.js";
@@ -27,9 +28,10 @@ function matched<T>(
   next: readonly T[],
   keyOf: (item: T, all: readonly T[]) => string,
 ): [string, T | undefined, T | undefined][] {
-  const [a, b] = [old, next].map((items) => new Map(items.map((item) => [keyOf(item, items), item])));
-  if (old.length === 1 && next.length === 1) return [[[...(b?.keys() ?? [])].join(), old[0], next[0]]];
-  return [...new Set([...(a?.keys() ?? []), ...(b?.keys() ?? [])])].map((key) => [key, a?.get(key), b?.get(key)]);
+  const byKey = (items: readonly T[]): Map<string, T> => new Map(items.map((item) => [keyOf(item, items), item]));
+  const [before, after] = [byKey(old), byKey(next)];
+  if (old.length === 1 && next.length === 1) return [...after].map(([key, item]) => [key, old[0], item]);
+  return [...new Set([...before.keys(), ...after.keys()])].map((key) => [key, before.get(key), after.get(key)]);
 }
 
 function roleOf(worker: Worker, all: readonly Worker[]): string {
@@ -49,7 +51,8 @@ function optionsOf({ options, flags }: Worker): Side {
   for (const { entry, name, field, negated, passed } of flags) {
     if (!passed || negated) continue;
     if (name !== undefined && field !== undefined && entries.get(name)?.key === entry.key) entries.delete(name);
-    entries.set(name === undefined ? entry.name : field === undefined ? name : `${name}.${field}`, entry);
+    const path = name !== undefined && field !== undefined ? `${name}.${field}` : name;
+    entries.set(path ?? entry.name, entry);
   }
   return { ...side, node: withEntries(options.map, entries) };
 }
@@ -97,6 +100,15 @@ function compareResources(old: Worker, next: Worker): Difference[] {
   );
 }
 
+function compareWorkers(old: Worker, next: Worker, hasSameKeys: boolean): Difference[] {
+  const hasTables = old.expertTable && next.expertTable;
+  return [
+    ...(hasSameKeys ? [] : compareResources(old, next)),
+    ...compareTrees(optionsOf(old), optionsOf(next)),
+    ...(hasTables ? compareTrees(sideOf(old.expertTable), sideOf(next.expertTable), "moe_config.load_balancer") : []),
+  ];
+}
+
 function presence(key: string, old: unknown, next: unknown): Difference {
   return { key, old: written(old ? "present" : undefined), new: written(next ? "present" : undefined) };
 }
@@ -122,16 +134,7 @@ function compareDeployments(old: Deployment, next: Deployment, oldFile: OpenConf
     changes.push(...differences.map((difference) => ({ ...difference, roles: [] })));
   }
   for (const [role, a, b] of matched(workersOf(old, oldFile), workersOf(next, newFile), roleOf)) {
-    const tables =
-      a?.expertTable && b?.expertTable ? ([sideOf(a.expertTable), sideOf(b.expertTable)] as const) : undefined;
-    const differences =
-      a && b
-        ? [
-            ...(hasSameKeys ? [] : compareResources(a, b)),
-            ...compareTrees(optionsOf(a), optionsOf(b)),
-            ...(tables ? compareTrees(...tables, "moe_config.load_balancer") : []),
-          ]
-        : [presence("worker", a, b)];
+    const differences = a && b ? compareWorkers(a, b, hasSameKeys) : [presence("worker", a, b)];
     for (const difference of differences) changes.push({ ...difference, roles: [role] });
     if (a && b) addVariables(role, compareEnvironments(a.environment, b.environment));
   }
@@ -146,12 +149,10 @@ export function compareConfigs(old: OpenConfig, next: OpenConfig): Change[] {
   const pairs = matched(old.deployments, next.deployments, ({ name }) => name ?? "");
   const changes = new Map<string, { change: Scoped; names: string[] }>();
   for (const [name, a, b] of pairs) {
-    for (const change of a && b
-      ? compareDeployments(a, b, old, next)
-      : [{ ...presence(`deployment ${name}`, a, b), roles: [] }]) {
-      const id = JSON.stringify(change);
-      const entry = changes.get(id) ?? { change, names: [] };
-      changes.set(id, entry);
+    const found =
+      a && b ? compareDeployments(a, b, old, next) : [{ ...presence(`deployment ${name}`, a, b), roles: [] }];
+    for (const change of found) {
+      const entry = cached(changes, JSON.stringify(change), () => ({ change, names: [] }));
       if (a && b) entry.names.push(name);
     }
   }

@@ -1,9 +1,8 @@
 import { UsageError } from "../lint/errors.js";
-import { displayPath } from "../lint/result.js";
+import { displayPath, placeText } from "../lint/places.js";
 import { isUnrenderedTemplate } from "../lint/templates.js";
 import type { Workspace } from "../lint/workspace.js";
 import type { Deployment, DialectId } from "../model/deployment.js";
-import { positionAt } from "../yaml/position.js";
 import type { Parsed } from "../yaml/tree.js";
 
 export interface OpenConfig {
@@ -19,10 +18,9 @@ export function openConfig(path: string, name: string, workspace: Workspace): Op
   if (isUnrenderedTemplate(file)) throw new UsageError(`${name} is an unrendered template; render it first`);
   const refuse = ({ problem }: Parsed): void => {
     if (!problem) return;
-    const { source, start } = problem.at;
-    const { line, column } = positionAt(source, start);
+    const { source } = problem.at;
     const where = source.path === path ? name : displayPath(source.path, workspace.options.cwd);
-    throw new UsageError(`${where}:${line}:${column}: ${problem.message}`);
+    throw new UsageError(`${placeText(where, problem.at)}: ${problem.message}`);
   };
   refuse(file.parsed);
   const dialect = workspace.dialectOf(file, true);

@@ -1,29 +1,23 @@
 import { resolve } from "node:path";
 import { UsageError } from "../lint/errors.js";
-import { displayPath } from "../lint/result.js";
+import { displayPath, type FileLine, fileLineOf } from "../lint/places.js";
 import { suiteAround } from "../lint/suite.js";
 import type { Workspace } from "../lint/workspace.js";
 import { configAt, referencesToConfig, referencesToTest, type TestReferences } from "../model/suite/references.js";
 import { resolvePerfId } from "../model/suite/resolve.js";
 import { type PerfId, typedIdOf } from "../model/suite/test-id.js";
 import { didYouMean } from "../schema/spelling.js";
-import { positionAt } from "../yaml/position.js";
-import type { Span } from "../yaml/tree.js";
 import { asTested } from "./as-tested.js";
 import { type DeploymentFacts, describeDeployment } from "./describe.js";
+import { listedIdsOf } from "./listed-ids.js";
 import { type OpenConfig, openConfig } from "./open.js";
-
-interface Line {
-  readonly file: string;
-  readonly line: number;
-}
 
 export interface TestFacts {
   readonly id: string;
-  readonly lists: readonly (Line & { readonly name: string })[];
+  readonly lists: readonly (FileLine & { readonly name: string })[];
   /** All the shards of a family, where the test's own cannot be told. */
   readonly stages: readonly string[];
-  readonly waivers: readonly (Line & { readonly scope: string | null; readonly reason: string | null })[];
+  readonly waivers: readonly (FileLine & { readonly scope: string | null; readonly reason: string | null })[];
 }
 
 /** What `show` tells about a file or a test id. */
@@ -38,16 +32,12 @@ export interface Subject {
 }
 
 function describeTest({ id, listings, stages, waivers }: TestReferences, cwd: string): TestFacts {
-  const lineOf = ({ source, start }: Span): Line => ({
-    file: displayPath(source.path, cwd),
-    line: positionAt(source, start).line,
-  });
   return {
     id,
-    lists: listings.map(({ list, test }) => ({ name: list.name, ...lineOf(test.at) })),
+    lists: listings.map(({ list, test }) => ({ name: list.name, ...fileLineOf(test.at, cwd) })),
     stages: stages.flatMap(({ names }) => names),
     waivers: waivers.map(({ at, scope, reason }) => ({
-      ...lineOf(at),
+      ...fileLineOf(at, cwd),
       scope: scope?.name ?? null,
       reason: reason?.text ?? null,
     })),
@@ -91,7 +81,9 @@ function ofTest(perf: PerfId, workspace: Workspace): Subject {
   }
   const config = openConfig(test.config.path, displayPath(test.config.path, cwd), workspace);
   const deployments = test.deployments.map((deployment) => asTested(deployment, test.mode));
-  return subjectOf({ ...config, deployments }, test.mode, suite.lists() && [referencesToTest(suite, test.id)], cwd);
+  const listed = listedIdsOf(perf, suite);
+  const tests = (listed.length > 0 ? listed : [test.id]).map((id) => referencesToTest(suite, id));
+  return subjectOf({ ...config, deployments }, test.mode, suite.lists() && tests, cwd);
 }
 
 /** `operand` is a path or, if there is no such file, a perf-sanity test id. */

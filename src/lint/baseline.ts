@@ -1,11 +1,13 @@
 import { basename, dirname, join, resolve } from "node:path";
+import { groupBy } from "../common/group.js";
+import { cached } from "../common/memo.js";
 import { type BaselineEntry, readEntries } from "./baseline/file.js";
 import { match } from "./baseline/match.js";
 import { stablePath, withoutIndices } from "./baseline/stable-path.js";
 import { type Diagnostic, filesOf } from "./diagnostic.js";
 import { isInside } from "./file-system.js";
 import type { Run } from "./lint.js";
-import { displayPath } from "./result.js";
+import { displayPath } from "./places.js";
 import type { Settings } from "./settings/settings.js";
 import type { Workspace } from "./workspace.js";
 
@@ -57,10 +59,8 @@ export class Baseline {
     const whole = run.files.filter(({ path, isReadable }) => isReadable && !failed.has(path));
     const linted = new Set(whole.map(({ path }) => this.nameOf(path)));
     const gone = new Map<string, boolean>();
-    const isGone = (name: string): boolean => {
-      if (!gone.has(name)) gone.set(name, !linted.has(name) && this.isGone(resolve(folder, name), run));
-      return gone.get(name) === true;
-    };
+    const isGone = (name: string): boolean =>
+      cached(gone, name, () => !linted.has(name) && this.isGone(resolve(folder, name), run));
     const isSound = (name: string): boolean => linted.has(name) || this.parses(resolve(folder, name));
     return unused.filter(({ file, rule, related = [] }) => {
       if (isGone(file) || related.some(isGone)) return true;
@@ -77,8 +77,7 @@ export class Baseline {
   }
 
   private parses(path: string): boolean {
-    const file = this.workspace.project.contains(this.folder, path) ? this.workspace.load(path) : undefined;
-    return file !== undefined && "parsed" in file && !file.parsed.problem;
+    return this.workspace.project.contains(this.folder, path) && this.workspace.parses(path);
   }
 
   private entryOf(diagnostic: Diagnostic): BaselineEntry {
@@ -93,18 +92,16 @@ export class Baseline {
     if (isInside(this.folder, path)) return displayPath(path, this.folder);
     // One of the two may be spelt through a link.
     const { fs } = this.workspace;
-    const name =
-      this.names.get(path) ?? displayPath(join(fs.realPath(dirname(path)), basename(path)), fs.realPath(this.folder));
-    this.names.set(path, name);
-    return name;
+    return cached(this.names, path, () =>
+      displayPath(join(fs.realPath(dirname(path)), basename(path)), fs.realPath(this.folder)),
+    );
   }
 }
 
 /** Drops what each file's `settings.baseline` accepts. Throws a UsageError if a baseline cannot be read. */
 export function withoutBaselined(diagnostics: readonly Diagnostic[], workspace: Workspace): readonly Diagnostic[] {
-  const baselineOf = ({ at }: Diagnostic): string | undefined => workspace.settingsFor(at.source.path).baseline;
-  return [...new Set(diagnostics.map(baselineOf))].flatMap((path) => {
-    const own = diagnostics.filter((diagnostic) => baselineOf(diagnostic) === path);
-    return path === undefined ? own : Baseline.read(path, workspace).compare(own).fresh;
-  });
+  const byBaseline = groupBy(diagnostics, ({ at }) => workspace.settingsFor(at.source.path).baseline);
+  return [...byBaseline].flatMap(([path, own]) =>
+    path === undefined ? own : Baseline.read(path, workspace).compare(own).fresh,
+  );
 }

@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import { cached } from "../common/memo.js";
 import { countOf } from "../rules/wording.js";
 import { pastOf } from "./changed/past.js";
 import { type Diagnostic, filesOf, merged } from "./diagnostic.js";
@@ -7,7 +8,7 @@ import { UsageError } from "./errors.js";
 import { type FileSystem, isInside } from "./file-system.js";
 import { Repository } from "./git.js";
 import { lint, type Run } from "./lint.js";
-import { displayPath } from "./result.js";
+import { displayPath } from "./places.js";
 import { SETTINGS_FILE } from "./settings/settings.js";
 import { Workspace } from "./workspace.js";
 
@@ -128,8 +129,6 @@ export class Changes {
   }
 
   private realFolder(folder: string): string {
-    const real = this.realFolders.get(folder) ?? this.workspace.fs.realPath(folder);
-    this.realFolders.set(folder, real);
-    return real;
+    return cached(this.realFolders, folder, () => this.workspace.fs.realPath(folder));
   }
 }

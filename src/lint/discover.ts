@@ -1,10 +1,11 @@
 import { dirname, join, relative, resolve, sep } from "node:path";
 import type ignore from "ignore";
 import { UsageError } from "./errors.js";
+import type { FileSystem } from "./file-system.js";
 import type { Run } from "./lint.js";
 import { SETTINGS_FILE } from "./settings/settings.js";
 import { isSuiteFileName } from "./suite.js";
-import { type Workspace, YAML_NAME } from "./workspace.js";
+import { type RunOptions, Workspace, YAML_NAME } from "./workspace.js";
 
 export interface Input {
   readonly path: string;
@@ -19,12 +20,28 @@ export interface Discovered {
   readonly unlisted: readonly { readonly path: string; readonly problem: string }[];
 }
 
+export interface Opened extends Discovered {
+  readonly workspace: Workspace;
+}
+
 interface IgnoreFile {
   readonly folder: string;
   readonly patterns: ignore.Ignore;
 }
 
 const NEVER_WALKED = new Set([".git", "node_modules"]);
+
+/** A workspace for the paths that the user gave, and the files to lint among them. */
+export function openPaths(paths: readonly string[], fs: FileSystem, options: RunOptions): Opened {
+  const namedFolders = paths.map((path) => resolve(options.cwd, path)).filter((path) => fs.kind(path) === "folder");
+  const workspace = new Workspace({ ...options, fs, namedFolders });
+  return { ...discover(paths, workspace), workspace };
+}
+
+/** One path inside each named folder, by which to ask for its settings even if it holds no config. */
+export function pathsInNamedFolders({ options }: Workspace): string[] {
+  return (options.namedFolders ?? []).map((folder) => join(folder, SETTINGS_FILE));
+}
 
 /** The files to lint, each once and in order. */
 export function discover(paths: readonly string[], workspace: Workspace): Discovered {

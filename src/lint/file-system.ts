@@ -38,7 +38,8 @@ function statOf(path: string): Stats | undefined {
 }
 
 function kindOf(entry: Pick<Stats, "isFile" | "isDirectory">): FileKind {
-  return entry.isFile() ? "file" : entry.isDirectory() ? "folder" : "other";
+  if (entry.isFile()) return "file";
+  return entry.isDirectory() ? "folder" : "other";
 }
 
 function whyNoFile(stats: Stats): string {

@@ -1,3 +1,4 @@
+import { cached } from "../common/memo.js";
 import type { Diagnostic, Fix } from "./diagnostic.js";
 import type { Input } from "./discover.js";
 import { type Change, type Fixable, FixTrial } from "./fix/trial.js";
@@ -12,6 +13,11 @@ export interface FixPlan {
   readonly untried: number;
 }
 
+interface FixGroup {
+  paths: string[];
+  readonly diagnostics: Fixable[];
+}
+
 /** A fix may uncover another fault, and fixes that overlap wait for the next pass. */
 const MAX_PASSES = 20;
 
@@ -20,18 +26,17 @@ export function planFixes(
   diagnostics: readonly Diagnostic[],
   inputs: readonly Input[],
   workspace: Workspace,
-  allows: (fix: Fix, diagnostic: Diagnostic) => boolean,
+  allows: (fix: Fix) => boolean,
 ): FixPlan {
   const asked = new Map(inputs.map((input) => [input.path, input]));
   const pastLimit = new Set(diagnostics.filter(({ rule }) => rule === "input-limit").map(({ at }) => at.source.path));
   const isWanted = (diagnostic: Diagnostic): diagnostic is Fixable =>
     diagnostic.fix !== undefined &&
-    allows(diagnostic.fix, diagnostic) &&
+    allows(diagnostic.fix) &&
     diagnostic.fix.edits.every(({ source }) => asked.has(source.path) && !pastLimit.has(source.path));
-  const filesWith = oncePerPath((path) => [
-    path,
-    ...filesOfWorkers(path, workspace).filter((other) => asked.has(other)),
-  ]);
+  const filesByPath = new Map<string, string[]>();
+  const filesWith = (path: string): string[] =>
+    cached(filesByPath, path, () => [path, ...filesOfWorkers(path, workspace).filter((other) => asked.has(other))]);
   const groups: FixPlan["groups"][number][] = [];
   let withheld = 0;
   let untried = 0;
@@ -65,15 +70,6 @@ export function isSound(fix: Fix, workspace: Workspace): boolean {
   return new FixTrial(inputs, workspace).tryEdits(fix.edits);
 }
 
-function oncePerPath(compute: (path: string) => string[]): (path: string) => string[] {
-  const known = new Map<string, string[]>();
-  return (path) => {
-    const paths = known.get(path) ?? compute(path);
-    known.set(path, paths);
-    return paths;
-  };
-}
-
 function filesOfWorkers(path: string, workspace: Workspace): string[] {
   const file = workspace.load(path);
   const workers = "source" in file ? workspace.deploymentsOf(file).flatMap((deployment) => deployment.workers) : [];
@@ -81,11 +77,8 @@ function filesOfWorkers(path: string, workspace: Workspace): string[] {
 }
 
 /** The files of one deployment are fixed together, since half a change to a pair would be withheld as a mismatch. */
-function groupsOf(
-  diagnostics: readonly Fixable[],
-  filesWith: (path: string) => string[],
-): Set<{ paths: string[]; diagnostics: Fixable[] }> {
-  const byPath = new Map<string, { paths: string[]; diagnostics: Fixable[] }>();
+function groupsOf(diagnostics: readonly Fixable[], filesWith: (path: string) => string[]): Set<FixGroup> {
+  const byPath = new Map<string, FixGroup>();
   for (const diagnostic of diagnostics) {
     const paths = new Set(diagnostic.fix.edits.flatMap(({ source }) => filesWith(source.path)));
     const [group = { paths: [], diagnostics: [] }, ...others] = new Set(

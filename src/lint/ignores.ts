@@ -2,7 +2,7 @@ import { malformedIgnore } from "../rules/ignores/malformed-ignore.js";
 import { unusedIgnore } from "../rules/ignores/unused-ignore.js";
 import type { Diagnostic } from "./diagnostic.js";
 import { coverageOf } from "./ignores/coverage.js";
-import { type Directive, directivesOf } from "./ignores/directives.js";
+import { type Directive, directivesOf, endsAfterRules } from "./ignores/directives.js";
 import { malformations, unusedReport } from "./ignores/reports.js";
 import { unusedNames } from "./ignores/unused.js";
 import type { LintedFile } from "./lint.js";
@@ -52,8 +52,7 @@ export function applyIgnores(
       const unused = directive.rules.filter((name) => idle.has(name));
       if (unused.length > 0) runner.add(unusedIgnore, unusedReport(directive, unused), undefined);
       // A comment that is to go needs no reason.
-      if (unused.length > 0 && unused.length === directive.rules.length && directive.rest.replace(/^--$/, "") === "")
-        continue;
+      if (unused.length > 0 && unused.length === directive.rules.length && endsAfterRules(directive)) continue;
       for (const report of malformations(directive, policyIds)) runner.add(malformedIgnore, report, undefined);
     }
   }

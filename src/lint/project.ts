@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { cached } from "../common/memo.js";
 import { isVersion } from "../version/version.js";
 import { type FileSystem, isInside } from "./file-system.js";
 import { SETTINGS_FILE } from "./settings/settings.js";
@@ -19,17 +20,12 @@ export class Project {
 
   /** The nearest folder, from `folder` upwards, that holds `name`. */
   nearest(folder: string, name: string): string | undefined {
-    let known = this.nearestByName.get(name);
-    if (!known) {
-      known = new Map();
-      this.nearestByName.set(name, known);
-    }
-    if (!known.has(folder)) {
+    const known = cached(this.nearestByName, name, () => new Map<string, string | undefined>());
+    return cached(known, folder, () => {
+      if (this.fs.kind(join(folder, name)) !== undefined) return folder;
       const parent = dirname(folder);
-      const isHere = this.fs.kind(join(folder, name)) !== undefined;
-      known.set(folder, isHere ? folder : parent === folder ? undefined : this.nearest(parent, name));
-    }
-    return known.get(folder);
+      return parent === folder ? undefined : this.nearest(parent, name);
+    });
   }
 
   repositoryOf(folder: string): string | undefined {
@@ -44,12 +40,11 @@ export class Project {
   checkoutVersionOf(folder: string): string | undefined {
     const checkout = this.checkoutOf(folder);
     if (checkout === undefined) return undefined;
-    if (!this.versions.has(checkout)) {
+    return cached(this.versions, checkout, () => {
       const text = this.fs.read(join(checkout, VERSION_FILE));
       const version = typeof text === "string" ? /^__version__\s*=\s*["']([^"']+)["']/m.exec(text)?.[1] : undefined;
-      this.versions.set(checkout, version && isVersion(version) ? version : undefined);
-    }
-    return this.versions.get(checkout);
+      return version && isVersion(version) ? version : undefined;
+    });
   }
 
   /** The folder beyond which a config in `folder` may not send us. */

@@ -1,16 +1,10 @@
-import { relative, sep } from "node:path";
 import { positionAt } from "../yaml/position.js";
 import type { Diagnostic } from "./diagnostic.js";
 import type { Run } from "./lint.js";
+import { displayPath } from "./places.js";
 import type { Finding, LintResult } from "./result-types.js";
 
-/** With forward slashes on every system. */
-export function displayPath(path: string, from: string): string {
-  const shown = path.startsWith(from + sep) ? path.slice(from.length + 1) : relative(from, path);
-  return shown.replaceAll(sep, "/") || ".";
-}
-
-export function findingOf(diagnostic: Diagnostic, cwd: string): Finding {
+function findingOf(diagnostic: Diagnostic, cwd: string): Finding {
   const { rule, severity, message, help, at, path, related, fix, jobs } = diagnostic;
   const end = positionAt(at.source, at.end);
   return {

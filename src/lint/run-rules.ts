@@ -1,3 +1,4 @@
+import { cached } from "../common/memo.js";
 import { type Deployment, type DialectId, pairsOf, type YamlFile } from "../model/deployment.js";
 import { spanOf } from "../model/place.js";
 import type { Suite } from "../model/suite/suite.js";
@@ -9,6 +10,7 @@ import type { Engine } from "../version/version.js";
 import { type Diagnostic, diagnosticOf } from "./diagnostic.js";
 import { reasonOf, UsageError } from "./errors.js";
 import { FindingLimit } from "./finding-limit.js";
+import type { Failure } from "./lint.js";
 import type { Settings } from "./settings/settings.js";
 import type { Workspace } from "./workspace.js";
 
@@ -30,14 +32,14 @@ interface Plan {
 /** Runs the rules, and collects what they report at the severity that the user chose. */
 export class RuleRunner {
   readonly diagnostics: Diagnostic[] = [];
-  private readonly failed = new Map<string, { readonly path: string; readonly message: string }>();
+  private readonly failed = new Map<string, Failure>();
   private readonly limit = new FindingLimit((report) => this.add(inputLimit, report, undefined));
   private readonly plans = new Map<Settings, Plan>();
 
   constructor(private readonly workspace: Workspace) {}
 
   /** Rules that threw, each once for a file. The others still run. */
-  get failures(): { readonly path: string; readonly message: string }[] {
+  get failures(): Failure[] {
     return [...this.failed.values()];
   }
 
@@ -94,18 +96,15 @@ export class RuleRunner {
   }
 
   private planFor(settings: Settings): Plan {
-    let plan = this.plans.get(settings);
-    if (!plan) {
+    return cached(this.plans, settings, () => {
       const rules = [...RULES, ...settings.policies].filter((rule) => this.severityOf(rule.id, settings) !== "off");
-      plan = {
+      return {
         file: hooksOf(rules, settings, (rule) => rule.file),
         deployment: hooksOf(rules, settings, (rule) => rule.deployment),
         worker: byEngine(hooksOf(rules, settings, (rule) => rule.worker)),
         pair: byEngine(hooksOf(rules, settings, (rule) => rule.pair)),
       };
-      this.plans.set(settings, plan);
-    }
-    return plan;
+    });
   }
 }
 

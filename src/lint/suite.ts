@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { groupBy } from "../common/group.js";
-import { oncePer } from "../common/memo.js";
+import { cached, oncePer } from "../common/memo.js";
 import { STAGES_NAME, WAIVES_NAME } from "../dialects/suite/index.js";
 import type { DialectId } from "../model/deployment.js";
 import type { Suite } from "../model/suite/suite.js";
@@ -16,11 +16,7 @@ import type { Workspace } from "./workspace.js";
 const suitesOf = oncePer((_: Workspace) => new Map<string, Suite>());
 
 export function suiteAt(layout: Layout, workspace: Workspace): Suite {
-  const suites = suitesOf(workspace);
-  const key = JSON.stringify(layout);
-  const suite = suites.get(key) ?? loadSuite(layout, workspace);
-  suites.set(key, suite);
-  return suite;
+  return cached(suitesOf(workspace), JSON.stringify(layout), () => loadSuite(layout, workspace));
 }
 
 /** The perf-sanity suite of the checkout around a file or folder. */

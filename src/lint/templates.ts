@@ -26,6 +26,12 @@ function* linesOf(text: string): Generator<{ code: string; header: string | unde
   }
 }
 
+function hasMark(code: string, header: string | undefined, isBroken: boolean): boolean {
+  if (HELM_MARK.test(code)) return true;
+  if (header !== undefined) return YAML_HEADER.test(header) && JINJA_STATEMENT.test(code);
+  return isBroken ? BREAKING_VARIABLE.test(code) || MARK.test(code) : STATEMENT.test(code);
+}
+
 /**
  * Whether a file has yet to be rendered by Helm, Jinja or envsubst. In one that parses, a lone `{{ value }}` is only a hole.
  * A block scalar may hold another program's template, such as a chat template, so only sure marks count there.
@@ -33,14 +39,7 @@ function* linesOf(text: string): Generator<{ code: string; header: string | unde
 export function isUnrenderedTemplate({ source: { text }, parsed: { problem } }: YamlFile): boolean {
   if (problem?.kind === "limit" || !/\{[{%#]|\$\{/.test(text)) return false;
   for (const { code, header } of linesOf(text)) {
-    if (HELM_MARK.test(code) || (problem && header === undefined && BREAKING_VARIABLE.test(code))) return true;
-    if (
-      header === undefined
-        ? (problem ? MARK : STATEMENT).test(code)
-        : YAML_HEADER.test(header) && JINJA_STATEMENT.test(code)
-    ) {
-      return true;
-    }
+    if (hasMark(code, header, problem !== undefined)) return true;
   }
   return false;
 }

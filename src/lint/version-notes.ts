@@ -1,3 +1,4 @@
+import { cached } from "../common/memo.js";
 import type { Deployment } from "../model/deployment.js";
 import { countOf } from "../rules/wording.js";
 import { exampleVersion } from "../version/target.js";
@@ -15,10 +16,9 @@ export class VersionNotes {
       if (!release.known && engine === "trtllm") this.unversioned.add(path);
       const isPinned = own?.origin === "image" || own?.origin === "identity";
       if (!release.known || !isPinned || rankOf(own.version) >= rankOf(release.known.version)) continue;
-      const images = this.lagging.get(release.title) ?? new Map<string, Set<string>>();
+      const images = cached(this.lagging, release.title, () => new Map<string, Set<string>>());
       const name = `${image?.value ?? "identity.frameworks"} (${own.version})`;
-      images.set(name, (images.get(name) ?? new Set<string>()).add(path));
-      this.lagging.set(release.title, images);
+      cached(images, name, () => new Set<string>()).add(path);
     }
   }
 

@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from "node:path";
+import { cached } from "../common/memo.js";
 import type { Dialect, Surroundings } from "../dialects/dialect.js";
 import { DIALECTS, dialectOf } from "../dialects/index.js";
 import type { Deployment, DialectId, YamlFile } from "../model/deployment.js";
@@ -66,7 +67,7 @@ export class Workspace {
     let file = this.files.get(path);
     if (!file) {
       const text = this.fs.read(path);
-      file = typeof text === "string" ? this.parsed(path, text) : refused(path, text);
+      file = typeof text === "string" ? this.fileOf(path, text) : refused(path, text);
       this.keptText += typeof text === "string" ? text.length : 0;
       if (this.files.size >= KEPT_FILES || this.keptText > KEPT_TEXT) {
         this.files.clear();
@@ -75,6 +76,20 @@ export class Workspace {
       this.files.set(path, file);
     }
     return file;
+  }
+
+  parses(path: string): boolean {
+    const file = this.load(path);
+    return "parsed" in file && !file.parsed.problem;
+  }
+
+  yamlFilesIn(folder: string): readonly string[] {
+    return cached(this.yamlByFolder, folder, () => {
+      const listed = this.fs.list(folder);
+      if ("problem" in listed) return [];
+      const files = listed.filter(({ name, kind }) => kind === "file" && YAML_NAME.test(name));
+      return files.map(({ name }) => join(folder, name)).sort();
+    });
   }
 
   /** `isNamed`: the user named this very file, so `--dialect` decides. */
@@ -89,32 +104,18 @@ export class Workspace {
     return dialect && !file.parsed.problem ? dialect.lift(file, this.surroundingsOf(file.source.path)) : [];
   }
 
-  private parsed(path: string, text: string): YamlFile {
+  private fileOf(path: string, text: string): YamlFile {
     const source = { path, text };
     const isLines = !YAML_NAME.test(path) && this.dialectOf({ source, parsed: NOT_YAML }, true)?.isYaml === false;
     return { source, parsed: isLines ? NOT_YAML : parse(source) };
-  }
-
-  private yamlFilesIn(folder: string): readonly string[] {
-    let paths = this.yamlByFolder.get(folder);
-    if (!paths) {
-      const listed = this.fs.list(folder);
-      const files =
-        "problem" in listed ? [] : listed.filter(({ name, kind }) => kind === "file" && YAML_NAME.test(name));
-      paths = files.map(({ name }) => join(folder, name)).sort();
-      this.yamlByFolder.set(folder, paths);
-    }
-    return paths;
   }
 
   private surroundingsOf(path: string): Surroundings {
     const folder = dirname(path);
     const settings = this.settingsFor(path);
     const { project } = this;
-    const identity = this.folders.get(folder) ?? {};
-    this.folders.set(folder, identity);
     return {
-      folder: identity,
+      folder: cached(this.folders, folder, () => ({})),
       siblings: () => this.yamlFilesIn(folder).filter((other) => other !== path && !settings.isIgnored(other)),
       load: (other) => {
         const file = project.contains(folder, other) ? this.load(other) : undefined;

@@ -5,6 +5,7 @@ import {
   fchmodSync,
   fchownSync,
   fsyncSync,
+  mkdirSync,
   openSync,
   readFileSync,
   realpathSync,
@@ -89,8 +90,9 @@ export function writeChanges(changes: readonly Change[]): Failure | undefined {
   }
 }
 
-/** Creates or replaces a file so that no reader ever sees half of it. A device, such as /dev/stdout, is just written. */
+/** Creates or replaces a file, and its folder, so that no reader sees half of it. A device is just written. */
 export function writeAtomically(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
   const stats = statSync(path, { throwIfNoEntry: false });
   if (stats && !stats.isFile()) {
     writeFileSync(path, text);

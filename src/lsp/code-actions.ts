@@ -6,6 +6,7 @@ import {
   type CodeActionParams,
   type WorkspaceEdit,
 } from "vscode-languageserver/node";
+import { editsByFile } from "../lint/fix/edits.js";
 import { isSound, planFixes } from "../lint/fix.js";
 import type { Workspace } from "../lint/workspace.js";
 import { printable } from "../report/text.js";
@@ -78,14 +79,9 @@ function quickFixes(findings: readonly Finding[], file: OpenFile, snapshot: Snap
 }
 
 function workspaceEdit(edits: readonly Edit[], snapshot: Snapshot, client: ClientCapabilities): WorkspaceEdit {
-  // Both workers may share one block through an alias, and the protocol refuses an edit that repeats.
-  const distinct = [...new Map(edits.map((e) => [`${e.source.path}\0${e.start} ${e.end} ${e.text}`, e])).values()];
-  const documentChanges = [...new Set(distinct.map(({ source }) => source.path))].map((path) => ({
+  const documentChanges = [...editsByFile(edits)].map(([path, inFile]) => ({
     textDocument: { uri: snapshot.uriOf(path), version: snapshot.fileAt(path)?.version ?? null },
-    edits: distinct
-      .filter(({ source }) => source.path === path)
-      .sort((a, b) => a.start - b.start || a.end - b.end)
-      .map((edit) => ({ range: snapshot.rangeOf(edit), newText: edit.text })),
+    edits: inFile.map((edit) => ({ range: snapshot.rangeOf(edit), newText: edit.text })),
   }));
   if (client.workspace?.workspaceEdit?.documentChanges) return { documentChanges };
   return { changes: Object.fromEntries(documentChanges.map((change) => [change.textDocument.uri, change.edits])) };

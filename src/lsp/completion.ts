@@ -25,7 +25,8 @@ interface Proposal {
 /** The keys beside the cursor's. One that only a merge or `base` brings may still be written here. */
 function writtenKeys({ entry, worker }: Site, { isFlag }: Typing): string[] {
   const { parent } = entry.key;
-  const entries = isFlag ? worker?.flags.map((flag) => flag.entry) : parent?.kind === "map" ? parent.written : [];
+  const siblings = parent?.kind === "map" ? parent.written : [];
+  const entries = isFlag ? worker?.flags.map((flag) => flag.entry) : siblings;
   return (entries ?? []).filter(({ key }) => key.start !== entry.key.start).map(({ name }) => name);
 }
 
@@ -45,7 +46,8 @@ function keysOf({ shape: map, variant }: Scope, site: Site, typing: Typing): Pro
     const isOfVariant = variant === undefined || (shape?.schema["x-only-for"]?.includes(variant) ?? true);
     if (!shape || taken.has(name) || !isOfVariant) return [];
     const isBlock = shape.schema.properties && !shape.types.includes("string");
-    const ending = typing.isFlag || typing.hasColon ? "" : isBlock ? ":" : ": ";
+    const colon = isBlock ? ":" : ": ";
+    const ending = typing.isFlag || typing.hasColon ? "" : colon;
     const common = { detail: typeOf(shape), documentation: describeKey(shape, site.release), history: shape.schema };
     return spellingsOf(name, shape, usesUnderscores).map((label) => ({ ...common, label, text: label + ending }));
   });

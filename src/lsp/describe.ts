@@ -5,12 +5,14 @@ import type { Release } from "../version/release.js";
 import type { Plain } from "../yaml/tree.js";
 import { code, escaped } from "./markdown.js";
 
+const TYPE_WORDS: Readonly<Record<string, string>> = { object: "map", array: "list" };
+
 export function valueCode(value: Plain): string {
   return code(typeof value === "string" && value !== "" ? value : JSON.stringify(value));
 }
 
 export function typeOf({ types }: Shape): string {
-  return types.map((type) => (type === "object" ? "map" : type === "array" ? "list" : type)).join(" | ");
+  return types.map((type) => TYPE_WORDS[type] ?? type).join(" | ");
 }
 
 /** Whether some version of the release accepts the key or value. */

@@ -1,5 +1,6 @@
 import { DiagnosticSeverity, DiagnosticTag, type Diagnostic as ProtocolDiagnostic } from "vscode-languageserver/node";
 import { UsageError } from "../lint/errors.js";
+import { someJobs } from "../report/findings.js";
 import { printable } from "../report/text.js";
 import { SEVERITIES } from "../rules/rule.js";
 import { type Finding, findingsOf } from "./findings.js";
@@ -17,8 +18,7 @@ const MAX_JOBS = 5;
 
 function jobsLine(jobs: readonly string[]): string[] {
   if (jobs.length === 0) return [];
-  const more = jobs.length > MAX_JOBS ? ` and ${jobs.length - MAX_JOBS} more` : "";
-  return [`In ${jobs.length === 1 ? "job" : "jobs"} ${jobs.slice(0, MAX_JOBS).join(", ")}${more}.`];
+  return [`In ${jobs.length === 1 ? "job" : "jobs"} ${someJobs(jobs, MAX_JOBS)}.`];
 }
 
 export function protocolDiagnostic({ diagnostic, shownAt }: Finding, snapshot: Snapshot): ProtocolDiagnostic {

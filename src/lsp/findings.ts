@@ -1,3 +1,4 @@
+import { cached, oncePer } from "../common/memo.js";
 import { withoutBaselined } from "../lint/baseline.js";
 import type { Diagnostic } from "../lint/diagnostic.js";
 import { lint } from "../lint/lint.js";
@@ -17,9 +18,9 @@ export interface Findings {
   readonly failures: readonly string[];
 }
 
-const cache = new WeakMap<Workspace, Map<string, Findings>>();
+const findingsByPath = oncePer((_: Workspace) => new Map<string, Findings>());
 
-function compute(path: string, workspace: Workspace): Findings {
+function lintFile(path: string, workspace: Workspace): Findings {
   if (workspace.settingsFor(path).isIgnored(path)) return { list: [], failures: [] };
   const run = lint([{ path, isNamed: false }], workspace);
   const list = withoutBaselined(run.diagnostics, workspace).flatMap((diagnostic) => {
@@ -32,10 +33,7 @@ function compute(path: string, workspace: Workspace): Findings {
 
 /** What `disagg-lint check` reports for the file. Bad settings, or a bad baseline, throw a UsageError. */
 export function findingsOf(path: string, workspace: Workspace): Findings {
-  const byPath = cache.get(workspace) ?? new Map<string, Findings>();
-  const findings = byPath.get(path) ?? compute(path, workspace);
-  cache.set(workspace, byPath.set(path, findings));
-  return findings;
+  return cached(findingsByPath(workspace), path, () => lintFile(path, workspace));
 }
 
 export function findingsWithin({ source, start, end }: Span, workspace: Workspace): Finding[] {

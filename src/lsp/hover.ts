@@ -1,8 +1,9 @@
 import { type Hover, MarkupKind } from "vscode-languageserver/node";
 import type { Workspace } from "../lint/workspace.js";
-import { HIDDEN, isSecretName, maskSecrets } from "../model/secrets.js";
+import { HIDDEN, isSecretName } from "../model/secrets.js";
 import type { Setting } from "../model/setting.js";
 import { rulePage } from "../report/rule-page.js";
+import { holdsSecret } from "../report/secrets.js";
 import { ruleNamed } from "../rules/index.js";
 import { describeKey, typeOf, valueCode } from "./describe.js";
 import { findingsWithin } from "./findings.js";
@@ -15,17 +16,15 @@ import type { OpenFile, Snapshot } from "./snapshot.js";
 
 function isSecret({ shape, path }: Site, { entry }: Setting): boolean {
   if (!entry) return false;
-  if (shape?.schema["x-secret"] || path.some(isSecretName)) return true;
-  const { source, start, end } = entry.value;
-  return maskSecrets(source).text.slice(start, end) !== source.text.slice(start, end);
+  return shape?.schema["x-secret"] === true || path.some(isSecretName) || holdsSecret(entry.value);
 }
 
 function peerValue(site: Site, setting: Setting): string {
   const { value, origin, entry } = setting;
   if (entry?.value.kind === "map") return "set";
   if (isSecret(site, setting)) return code(HIDDEN);
-  if (value === undefined)
-    return entry?.value.kind === "scalar" ? code(entry.value.text) : entry ? "set" : "not set here";
+  if (value === undefined && entry?.value.kind === "scalar") return code(entry.value.text);
+  if (value === undefined) return entry ? "set" : "not set here";
   if (origin === "written") return valueCode(value);
   return typeof value === "object" && !Array.isArray(value) ? "not set" : `${valueCode(value)} (default)`;
 }

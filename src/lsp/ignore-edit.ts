@@ -47,9 +47,5 @@ export function ignoreEdit({ diagnostic: { rule }, shownAt: at }: Finding, works
   const trial = workspace.withTexts(new Map([[path, applyEdits(text, [edit])]]));
   const countIn = (where: Workspace): number =>
     findingsOf(path, where).list.filter(({ diagnostic }) => diagnostic.rule === rule).length;
-  const parsesIn = (where: Workspace): boolean => {
-    const file = where.load(path);
-    return "parsed" in file && !file.parsed.problem;
-  };
-  return countIn(trial) < countIn(workspace) && parsesIn(trial) === parsesIn(workspace) ? edit : undefined;
+  return countIn(trial) < countIn(workspace) && trial.parses(path) === workspace.parses(path) ? edit : undefined;
 }

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { cached } from "../common/memo.js";
 import { disk, type FileSystem } from "../lint/file-system.js";
 
 function stampOf(path: string): string {
@@ -29,8 +30,7 @@ export class WatchedDisk implements FileSystem {
   }
 
   kind(path: string): ReturnType<FileSystem["kind"]> {
-    if (!this.kinds.has(path)) this.kinds.set(path, disk.kind(path));
-    return this.kinds.get(path);
+    return cached(this.kinds, path, () => disk.kind(path));
   }
 
   realPath(path: string): string {

@@ -1,3 +1,4 @@
+import { groupBy } from "../common/group.js";
 import type { Change } from "../inspect/compare.js";
 import type { Value } from "../inspect/compare-trees.js";
 import { countOf, listOf, showWhole } from "../rules/wording.js";
@@ -9,18 +10,21 @@ function cellOf({ value, isWritten }: Value): string {
   return value === undefined || value === null ? "(not set)" : `${printable(showWhole(value))} (default)`;
 }
 
+function titleOf({ roles, deployments }: Change): string {
+  return `${listOf(roles, "and") || "deployment"}${deployments.length > 0 ? `, in ${deployments.join(", ")}` : ""}`;
+}
+
+function rowOf({ key, old, new: next }: Change): string[] {
+  return [printable(key), cellOf(old), "->", cellOf(next)];
+}
+
 export function changesText(changes: readonly Change[], allowed: number | undefined, palette: Palette): string {
-  const groups = new Map<string, string[][]>();
-  for (const { roles, deployments, key, old, new: next } of changes) {
-    const title = `${listOf(roles, "and") || "deployment"}${deployments.length > 0 ? `, in ${deployments.join(", ")}` : ""}`;
-    const rows = groups.get(title) ?? [];
-    groups.set(title, rows);
-    rows.push([printable(key), cellOf(old), "->", cellOf(next)]);
-  }
   const limit = allowed === undefined ? "" : `; ${allowed} allowed`;
   const verdict =
     changes.length === 0 ? "No effective setting differs." : `${countOf(changes.length, "change")}${limit}.`;
-  const blocks = [...groups].map(([title, rows]) => [palette.bold(printable(title)), ...tableLines(rows)].join("\n"));
+  const blocks = [...groupBy(changes, titleOf)].map(([title, group]) =>
+    [palette.bold(printable(title)), ...tableLines(group.map(rowOf))].join("\n"),
+  );
   return `${[...blocks, verdict].join("\n\n")}\n`;
 }
 

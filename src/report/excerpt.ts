@@ -1,8 +1,9 @@
+import { groupBy } from "../common/group.js";
 import type { Diagnostic } from "../lint/diagnostic.js";
-import { displayPath } from "../lint/result.js";
-import { maskSecrets } from "../model/secrets.js";
+import { displayPath, placeText } from "../lint/places.js";
 import { lineText, positionAt } from "../yaml/position.js";
-import type { Source, Span } from "../yaml/tree.js";
+import type { Span } from "../yaml/tree.js";
+import { maskedOf } from "./secrets.js";
 import { type Palette, printable, widthOf } from "./text.js";
 
 const LONGEST_LINE = 140;
@@ -15,17 +16,8 @@ interface Mark {
   readonly isPrimary: boolean;
 }
 
-const maskedSources = new WeakMap<Source, Source>();
-
-function maskedOf(source: Source): Source {
-  const masked = maskedSources.get(source) ?? maskSecrets(source);
-  maskedSources.set(source, masked);
-  return masked;
-}
-
-export function locationOf({ source, start }: Span, cwd: string): string {
-  const { line, column } = positionAt(source, start);
-  return `${printable(displayPath(source.path, cwd))}:${line}:${column}`;
+export function locationOf(at: Span, cwd: string): string {
+  return placeText(printable(displayPath(at.source.path, cwd)), at);
 }
 
 /** A mark's line, cut to a window around it, and where the mark lies in that. */
@@ -51,10 +43,8 @@ export function excerptOf(diagnostic: Diagnostic, cwd: string, palette: Palette)
   const gutter = " ".repeat(Math.max(2, ...marks.map((mark) => String(lineOf(mark)).length)));
   const bar = palette.accent(`${gutter} |`);
   const lines: string[] = [];
-  for (const path of new Set(marks.map(({ at }) => at.source.path))) {
-    const inFile = marks.filter(({ at }) => at.source.path === path);
+  for (const inFile of groupBy(marks, ({ at }) => at.source.path).values()) {
     const [lead] = inFile;
-    if (!lead) continue;
     lines.push(`${palette.accent(`${gutter}${lead.isPrimary ? "-->" : ":::"}`)} ${locationOf(lead.at, cwd)}`, bar);
     let shown = "";
     for (const mark of inFile.toSorted((a, b) => a.at.start - b.at.start)) {

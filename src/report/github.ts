@@ -1,8 +1,9 @@
 import type { Run } from "../lint/lint.js";
 import { SEVERITIES } from "../rules/rule.js";
+import { listed } from "./findings.js";
 import type { ReportOptions } from "./formats.js";
 import { inert } from "./inert.js";
-import { linesOf, listed, regionOf, repositoryPath } from "./listing.js";
+import { linesOf, regionOf, repositoryPath } from "./listing.js";
 import { printable } from "./text.js";
 
 const COMMANDS = { error: "error", warning: "warning", info: "notice" } as const;

@@ -2,8 +2,9 @@ import { createHash } from "node:crypto";
 import { stablePath } from "../lint/baseline/stable-path.js";
 import type { Diagnostic } from "../lint/diagnostic.js";
 import type { Run } from "../lint/lint.js";
+import { listed } from "./findings.js";
 import type { ReportOptions } from "./formats.js";
-import { listed, repositoryPath } from "./listing.js";
+import { repositoryPath } from "./listing.js";
 
 export interface Identified {
   readonly diagnostic: Diagnostic;

@@ -1,3 +1,4 @@
+import { cached } from "../common/memo.js";
 import type { Run } from "../lint/lint.js";
 import type { ReportOptions } from "./formats.js";
 import { identified } from "./identity.js";
@@ -49,7 +50,7 @@ export function junit(run: Run, options: ReportOptions): string {
   const outcomes = { error: "failure", warning: warningsFail ? "failure" : "skipped", info: "system-out" } as const;
   const byFile = new Map<string, Case[]>(run.files.map(({ path }) => [repositoryPath(path, workspace), []]));
   const add = (file: string, one: Case): void => {
-    if (!byFile.get(file)?.push(one)) byFile.set(file, [one]);
+    cached(byFile, file, (): Case[] => []).push(one);
   };
   for (const { diagnostic, file, name } of identified(run, options)) {
     const { severity, message } = diagnostic;

@@ -1,6 +1,6 @@
 import { formatPatch, type StructuredPatch, structuredPatch } from "diff";
 import type { Change } from "../lint/fix/trial.js";
-import { displayPath } from "../lint/result.js";
+import { displayPath } from "../lint/places.js";
 import { maskSecrets } from "../model/secrets.js";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a patch keeps tabs and line ends, but no escapes

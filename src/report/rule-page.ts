@@ -1,10 +1,15 @@
 import { dedent, filesOf } from "../rules/prose.js";
 import type { ExampleFiles, Rule } from "../rules/rule.js";
 
+function languageOf(path: string): string {
+  if (path.endsWith(".groovy")) return "groovy";
+  return /\.ya?ml$/.test(path) ? "yaml" : "text";
+}
+
 function exampleOf(title: string, example: ExampleFiles): string[] {
   const blocks = filesOf(example).map(([path, text]) => {
-    const language = path.endsWith(".groovy") ? "groovy" : /\.ya?ml$/.test(path) ? "yaml" : "text";
-    return `${typeof example === "string" ? "" : `\`${path}\`:\n\n`}\`\`\`${language}\n${text}\`\`\``;
+    const caption = typeof example === "string" ? "" : `\`${path}\`:\n\n`;
+    return `${caption}\`\`\`${languageOf(path)}\n${text}\`\`\``;
   });
   return [`## ${title}`, ...blocks];
 }
@@ -18,15 +23,14 @@ export function rulePage(rule: Rule, output?: string): string {
     return `- \`${name}\`: ${schema.description}${choices}${fallback}`;
   });
   const hasExample = example.bad !== "";
+  const reported = example.target ? `Reported, with \`--target ${example.target}\`` : "Reported";
   const sections = [
     `# ${id}`,
     `${summary}.`,
     `Severity: ${severity}.${fixable ? " Has a fix." : ""}`,
     dedent(explanation).trimEnd(),
     ...(optionLines.length > 0 ? ["## Options", optionLines.join("\n")] : []),
-    ...(hasExample
-      ? exampleOf(example.target ? `Reported, with \`--target ${example.target}\`` : "Reported", example.bad)
-      : []),
+    ...(hasExample ? exampleOf(reported, example.bad) : []),
     ...(output ? [`\`\`\`text\n${output}\n\`\`\``] : []),
     ...(hasExample ? exampleOf("Accepted", example.good) : []),
     ...(evidence.length > 0 ? ["## Evidence", evidence.map((source) => `- ${source}`).join("\n")] : []),

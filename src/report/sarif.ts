@@ -1,13 +1,15 @@
 import type { Diagnostic } from "../lint/diagnostic.js";
+import { editsByFile } from "../lint/fix/edits.js";
 import type { Run } from "../lint/lint.js";
+import { ruleOrPolicy } from "../lint/settings/rules.js";
 import { TOOL_VERSION } from "../lint/tool.js";
 import type { Workspace } from "../lint/workspace.js";
-import { ruleNamed } from "../rules/index.js";
 import type { Span } from "../yaml/tree.js";
+import { jobsLine } from "./findings.js";
 import type { ReportOptions } from "./formats.js";
 import { identified } from "./identity.js";
 import { inert } from "./inert.js";
-import { jobsLine, regionOf, repositoryPath } from "./listing.js";
+import { regionOf, repositoryPath } from "./listing.js";
 import { rulePage } from "./rule-page.js";
 import { touchesSecret } from "./secrets.js";
 import { printable, toJson } from "./text.js";
@@ -31,7 +33,7 @@ function locationOf(at: Span, workspace: Workspace): object {
 }
 
 function ruleOf({ rule: id, at }: Diagnostic, workspace: Workspace): object {
-  const rule = ruleNamed(id) ?? workspace.settingsFor(at.source.path).allPolicies.find((policy) => policy.id === id);
+  const rule = ruleOrPolicy(id, workspace.settingsFor(at.source.path));
   if (!rule) return { id };
   const page = rulePage(rule);
   return {
@@ -46,15 +48,9 @@ function ruleOf({ rule: id, at }: Diagnostic, workspace: Workspace): object {
 function fixesOf(diagnostic: Diagnostic, workspace: Workspace): object[] | undefined {
   const { fix } = diagnostic;
   if (!fix || touchesSecret(fix, diagnostic)) return undefined;
-  const distinct = new Map(
-    fix.edits.map((edit) => [`${edit.source.path}\0${edit.start} ${edit.end} ${edit.text}`, edit]),
-  );
-  const edits = [...distinct.values()].sort((a, b) => a.start - b.start || a.end - b.end);
-  const artifactChanges = [...new Set(edits.map(({ source }) => source.path))].map((path) => ({
+  const artifactChanges = [...editsByFile(fix.edits)].map(([path, edits]) => ({
     artifactLocation: artifactOf(path, workspace),
-    replacements: edits
-      .filter(({ source }) => source.path === path)
-      .map((edit) => ({ deletedRegion: regionOf(edit), insertedContent: { text: edit.text } })),
+    replacements: edits.map((edit) => ({ deletedRegion: regionOf(edit), insertedContent: { text: edit.text } })),
   }));
   const description = messageOf(`${fix.description}${fix.safe ? "" : " (may change what the file does)"}`);
   return [{ description, artifactChanges, properties: { safe: fix.safe } }];
@@ -90,12 +86,12 @@ export function sarif(run: Run, options: ReportOptions): string {
     locations: [{ physicalLocation: { artifactLocation: artifactOf(path, workspace) } }],
   }));
   const rules = [...examples.values()].map((diagnostic) => ruleOf(diagnostic, workspace));
-  const only = {
+  const onlyRun = {
     tool: { driver: { name: "disagg-lint", version: TOOL_VERSION, semanticVersion: TOOL_VERSION, rules } },
     invocations: [{ executionSuccessful: run.failures.length === 0, toolExecutionNotifications }],
     columnKind: "utf16CodeUnits",
     newlineSequences: ["\r\n", "\n", "\r"],
     results,
   };
-  return inert(toJson({ $schema: SCHEMA, version: "2.1.0", runs: [only] }));
+  return inert(toJson({ $schema: SCHEMA, version: "2.1.0", runs: [onlyRun] }));
 }

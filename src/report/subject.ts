@@ -91,9 +91,8 @@ export function subjectText({ file, dialect, mode, deployments, tests }: Subject
   const blocks = [
     `${palette.bold(printable(file))} (${dialect}${mode && mode !== "aggregated" ? `, run as ${mode}` : ""})`,
     ...deployments.flatMap((deployment) => deploymentBlocks(deployment, palette)),
-    ...(tests?.length === 0
-      ? ["No test list or waiver names it."]
-      : (tests?.map((test) => testBlock(test, palette)) ?? [])),
+    ...(tests ?? []).map((test) => testBlock(test, palette)),
+    ...(tests?.length === 0 ? ["No test list or waiver names it."] : []),
   ];
   return `${blocks.join("\n\n")}\n`;
 }

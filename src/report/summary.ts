@@ -1,8 +1,10 @@
+import { groupBy } from "../common/group.js";
 import type { Diagnostic } from "../lint/diagnostic.js";
 import type { Run, Skipped } from "../lint/lint.js";
-import { displayPath } from "../lint/result.js";
+import { displayPath } from "../lint/places.js";
 import type { Severity } from "../rules/rule.js";
 import { countOf, listOf } from "../rules/wording.js";
+import { listed } from "./findings.js";
 import type { PrettyOptions } from "./pretty.js";
 import { printable } from "./text.js";
 
@@ -20,12 +22,8 @@ export function skipLines({ skipped }: Run, cwd: string): string[] {
 }
 
 function tableOf(shown: readonly Diagnostic[], { palette }: PrettyOptions): string[] {
-  const rows = new Map<string, { severity: Severity; rule: string; count: number }>();
-  for (const { severity, rule } of shown) {
-    const row = rows.get(`${severity} ${rule}`) ?? { severity, rule, count: 0 };
-    rows.set(`${severity} ${rule}`, { ...row, count: row.count + 1 });
-  }
-  return [...rows.values()]
+  return [...groupBy(shown, ({ severity, rule }) => `${severity} ${rule}`).values()]
+    .map((group) => ({ severity: group[0].severity, rule: group[0].rule, count: group.length }))
     .sort((a, b) => Number(b.severity === "error") - Number(a.severity === "error") || b.count - a.count)
     .map(
       ({ severity, rule, count }) =>
@@ -53,7 +51,7 @@ function fixLines(shown: readonly Diagnostic[], { files }: Run, cwd: string): st
 
 export function summaryOf(run: Run, options: PrettyOptions): string[] {
   const { cwd, palette, verbose } = options;
-  const shown = run.diagnostics.filter(({ severity }) => verbose || severity !== "info");
+  const shown = listed(run, options);
   const count = (wanted: Severity): number => run.diagnostics.filter(({ severity }) => severity === wanted).length;
   const found = (["error", "warning"] as const)
     .filter((severity) => count(severity) > 0)

@@ -174,6 +174,7 @@ describe("a baseline that cannot be read", () => {
 
   test.each([
     ['{\n"version": 1,,', "not valid JSON at line 2"],
+    ['{\n"version":\xa01 }', "at line 2, where a non-breaking space"],
     ["{\n<<<<<<< ours\n", "line 2 starts a merge conflict"],
     ['{ "version": 2 }', "needs a newer disagg-lint"],
     ["null", 'lacks "version": 1'],

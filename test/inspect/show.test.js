@@ -56,6 +56,14 @@ describe("a test id shows what its mode runs", () => {
     expect(project(SUITE).json(["show", id(param)]).deployments).toMatchObject([expected]);
   });
 
+  test("with or without _upload, it is the test that stages finds", () => {
+    const folder = project(SUITE);
+    const [stage] = folder.json(["stages", "disagg_upload-e2e-demo"]).stages;
+    expect(folder.json(["show", "disagg_upload-e2e-demo"]).tests).toMatchObject([
+      { id: stage.tests[0].id, stages: [stage.name], waivers: [{ line: 1 }] },
+    ]);
+  });
+
   test("an aggregated server has no transceiver", () => {
     expect(project(SUITE).run(["show", "aggr_upload-demo_agg-demo"]).stdout).toContain("no transceiver");
   });

@@ -1,20 +1,20 @@
-import { mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { type BaselineEntry, textOfEntries } from "../../lint/baseline/file.js";
+import { groupBy } from "../../common/group.js";
+import { BASELINE_FILE, type BaselineEntry, textOfEntries } from "../../lint/baseline/file.js";
 import { Baseline } from "../../lint/baseline.js";
-import { merged } from "../../lint/diagnostic.js";
+import { type Diagnostic, merged } from "../../lint/diagnostic.js";
+import { pathsInNamedFolders } from "../../lint/discover.js";
 import { reasonOf, UsageError } from "../../lint/errors.js";
 import type { Run } from "../../lint/lint.js";
-import { displayPath } from "../../lint/result.js";
+import { displayPath } from "../../lint/places.js";
 import { SETTINGS_FILE, type Settings } from "../../lint/settings/settings.js";
 import type { Workspace } from "../../lint/workspace.js";
 import { writeAtomically } from "../../lint/write.js";
 import { countOf } from "../../rules/wording.js";
 import type { Arguments } from "../command.js";
-import { BASELINE_FILE } from "../init/starter.js";
 import type { Inputs } from "./inputs.js";
 
-interface Opened {
+interface OpenBaseline {
   readonly baseline: Baseline;
   /** Those of the first file that uses it. */
   readonly settings: Settings;
@@ -26,7 +26,7 @@ function total(entries: readonly BaselineEntry[]): number {
 
 /** The baselines of one `check`: the one that `--baseline` names, else that of each file's settings. */
 export class Baselines {
-  private readonly opened = new Map<string, Opened>();
+  private readonly opened = new Map<string, OpenBaseline>();
   private readonly workspace: Workspace;
   private readonly named: string | undefined;
   private readonly isUpdate: boolean;
@@ -40,8 +40,7 @@ export class Baselines {
     this.isUpdate = args.has("update-baseline");
     this.isOff = args.has("no-baseline");
     // A folder whose last config was deleted still has entries to prune.
-    const folders = workspace.options.namedFolders ?? [];
-    const paths = [...inputs.map(({ path }) => path), ...folders.map((folder) => join(folder, SETTINGS_FILE))];
+    const paths = [...inputs.map(({ path }) => path), ...pathsInNamedFolders(workspace)];
     for (const path of paths) if (this.pathFor(path)) this.open(path);
   }
 
@@ -57,13 +56,13 @@ export class Baselines {
   /** The run without the accepted findings, and with a note on them. With `--update-baseline`, it accepts them all. */
   apply(run: Run): Run {
     if (this.isUpdate) for (const { path } of run.files) this.open(path);
-    const targets = run.diagnostics.map(({ at }) => this.open(at.source.path));
+    const byBaseline = groupBy(run.diagnostics, ({ at }) => this.open(at.source.path));
     if (this.opened.size === 0) return run;
-    let diagnostics = run.diagnostics.filter((_, index) => targets[index] === undefined);
+    let diagnostics: Diagnostic[] = byBaseline.get(undefined) ?? [];
     const notes: string[] = [];
     for (const [path, { baseline, settings }] of this.opened) {
       const name = displayPath(path, this.workspace.options.cwd);
-      const { fresh, found, unused } = baseline.compare(run.diagnostics.filter((_, index) => targets[index] === path));
+      const { fresh, found, unused } = baseline.compare(byBaseline.get(path) ?? []);
       const stale = new Set(baseline.staleAmong(unused, run, settings));
       const fixed = total([...stale]);
       if (this.isUpdate) {
@@ -109,7 +108,6 @@ export class Baselines {
   private write(path: string, name: string, text: string): void {
     if (this.workspace.fs.read(path) === text) return;
     try {
-      mkdirSync(dirname(path), { recursive: true });
       writeAtomically(path, text);
     } catch (error) {
       throw new UsageError(`cannot write the baseline ${name}: ${reasonOf(error)}`);

@@ -5,8 +5,8 @@ import { Workspace } from "../../lint/workspace.js";
 import { writeChanges } from "../../lint/write.js";
 import { countOf } from "../../rules/wording.js";
 import { decode, encode } from "../../yaml/encoding.js";
-import type { Inputs } from "./inputs.js";
 import { print } from "../io.js";
+import type { Inputs } from "./inputs.js";
 
 const BYTE_ORDER_MARK = "\uFEFF";
 

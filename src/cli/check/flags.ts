@@ -1,10 +1,8 @@
-import { join } from "node:path";
+import { checkedRuleId, LEVELS } from "../../lint/choices.js";
 import { UsageError } from "../../lint/errors.js";
-import { SETTINGS_FILE } from "../../lint/settings/settings.js";
+import type { RunOptions } from "../../lint/workspace.js";
 import { FORMATS, type FormatName } from "../../report/formats.js";
-import { didYouMean } from "../../schema/spelling.js";
 import type { Arguments, Command } from "../command.js";
-import type { Inputs } from "./inputs.js";
 import { READING_FLAGS } from "../shared-flags.js";
 
 export const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
@@ -42,15 +40,13 @@ export function checkCombinations(args: Arguments): void {
   }
 }
 
-/** A misspelt policy in `--only` would pass every file. */
-export function checkPolicyIds({ inputs, ignored, workspace }: Inputs): void {
-  const { only = [], severities = new Map(), namedFolders = [] } = workspace.options;
-  const asked = [...only, ...severities.keys()].filter((id) => id.startsWith("policy/"));
-  if (asked.length === 0) return;
-  const folders = namedFolders.map((folder) => join(folder, SETTINGS_FILE));
-  const paths = [...inputs.map(({ path }) => path), ...ignored, ...folders];
-  const settings = new Set(paths.map((path) => workspace.settingsFor(path)));
-  const known = new Set([...settings].flatMap(({ allPolicies }) => allPolicies.map(({ id }) => id)));
-  const unknown = asked.find((id) => !known.has(id));
-  if (unknown) throw new UsageError(`the settings of these files define no ${unknown}${didYouMean(unknown, known)}`);
+export function ruleChoicesOf(args: Arguments): Pick<RunOptions, "severities" | "only"> {
+  const severities = args.all("rule").map((text) => {
+    const [id = "", written] = text.split("=");
+    const level = LEVELS.find((known) => known === written);
+    if (!level) throw new UsageError(`--rule ${text}: write ID=${LEVELS.join("|")}`);
+    return [checkedRuleId(id), level] as const;
+  });
+  const only = args.all("only").flatMap((text) => text.split(",").map((id) => checkedRuleId(id.trim())));
+  return { severities: new Map(severities), only: args.has("only") ? new Set(only) : undefined };
 }

@@ -1,13 +1,12 @@
 import { resolve } from "node:path";
-import { type Discovered, discover } from "../../lint/discover.js";
+import { type Opened, openPaths } from "../../lint/discover.js";
 import { UsageError } from "../../lint/errors.js";
 import { disk, type FileSystem, overlay, textOf } from "../../lint/file-system.js";
-import { type RunOptions, Workspace } from "../../lint/workspace.js";
+import type { RunOptions } from "../../lint/workspace.js";
 import type { Arguments } from "../command.js";
 import { readStandardInput } from "../io.js";
 
-export interface Inputs extends Discovered {
-  readonly workspace: Workspace;
+export interface Inputs extends Opened {
   /** Set if the text comes from standard input. */
   readonly piped: { readonly path: string; readonly bytes: Buffer } | undefined;
 }
@@ -27,7 +26,5 @@ export function inputsOf(args: Arguments, options: RunOptions): Inputs {
   const piped = isPiped ? { path: resolve(options.cwd, name ?? "<stdin>"), bytes: readStandardInput() } : undefined;
   const paths = operands.map((operand) => (piped && operand === "-" ? piped.path : operand));
   const fs = piped ? withPiped(piped.path, piped.bytes) : disk;
-  const namedFolders = paths.map((path) => resolve(options.cwd, path)).filter((path) => fs.kind(path) === "folder");
-  const workspace = new Workspace({ ...options, fs, namedFolders });
-  return { ...discover(paths, workspace), workspace, piped };
+  return { ...openPaths(paths, fs, options), piped };
 }

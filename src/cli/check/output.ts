@@ -1,8 +1,8 @@
-import { mkdirSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import { reasonOf, UsageError } from "../../lint/errors.js";
 import type { Run } from "../../lint/lint.js";
-import { displayPath } from "../../lint/result.js";
+import { displayPath } from "../../lint/places.js";
+import { YAML_NAME } from "../../lint/workspace.js";
 import { writeAtomically } from "../../lint/write.js";
 import { FORMATS, type FormatName, type ReportOptions } from "../../report/formats.js";
 import { inert } from "../../report/inert.js";
@@ -10,9 +10,9 @@ import { pretty } from "../../report/pretty.js";
 import { skipLines, summaryOf } from "../../report/summary.js";
 import { printable } from "../../report/text.js";
 import type { Arguments } from "../command.js";
-import type { Inputs } from "./inputs.js";
 import { paletteFor, print, printError } from "../io.js";
 import { FORMAT_NAMES } from "./flags.js";
+import type { Inputs } from "./inputs.js";
 
 /** Where the results of `check` go. */
 export class Output {
@@ -34,7 +34,7 @@ export class Output {
     const path = resolve(options.cwd, this.file);
     const isFile = fs.kind(path) === "file";
     const file = isFile ? workspace.load(path) : undefined;
-    const isConfig = file && "source" in file && /\.ya?ml$/i.test(path) && workspace.dialectOf(file) !== undefined;
+    const isConfig = file && "source" in file && YAML_NAME.test(path) && workspace.dialectOf(file) !== undefined;
     const named = inputs.flatMap((input) => (input.isNamed ? input.path : []));
     const settings = isFile ? inputs.map((input) => workspace.settingsFor(input.path).file) : [];
     if (isConfig || [...named, ...settings, ...baselines].includes(path)) {
@@ -46,14 +46,15 @@ export class Output {
   async show(run: Run, options: ReportOptions, isEmpty: boolean, isPiped: boolean): Promise<void> {
     const { args, format, file } = this;
     const { cwd } = options.workspace.options;
-    const isTaken = args.has("diff") || (args.has("fix") && isPiped);
-    const [show, stream] = isTaken ? [printError, "stderr" as const] : [print, "stdout" as const];
+    // By the patch, or by the fixed text.
+    const isStdoutTaken = args.has("diff") || (args.has("fix") && isPiped);
+    const [show, stream] = isStdoutTaken ? [printError, "stderr" as const] : [print, "stdout" as const];
     const readable = { cwd, palette: paletteFor(stream), verbose: options.verbose };
     const lines = (texts: readonly string[]): string => inert(texts.map((text) => `${text}\n`).join(""));
     if (format !== "pretty" && file === undefined) {
       show(await FORMATS[format](run, options));
       // JSON holds the notes itself.
-      if (format !== "json" && !isEmpty && !isTaken)
+      if (format !== "json" && !isEmpty && !isStdoutTaken)
         printError(lines(summaryOf(run, { ...readable, palette: paletteFor("stderr") })));
     } else if (!isEmpty) show(args.has("diff") ? lines(summaryOf(run, readable)) : inert(pretty(run, readable)));
     const failures = run.failures.map(({ path, message }) => `disagg-lint: ${displayPath(path, cwd)}: ${message}`);
@@ -64,7 +65,6 @@ export class Output {
 
 function write(file: string, report: string): void {
   try {
-    mkdirSync(dirname(file), { recursive: true });
     writeAtomically(file, report);
   } catch (error) {
     throw new UsageError(`cannot write the report ${file}: ${reasonOf(error)}`);

@@ -1,3 +1,4 @@
+import { BASELINE_FILE } from "../../lint/baseline/file.js";
 import { maskSecretsIn } from "../../model/secrets.js";
 import type { Role } from "../../model/worker.js";
 import { printable } from "../../report/text.js";
@@ -6,7 +7,6 @@ import { exampleVersion } from "../../version/target.js";
 import { renderString } from "../../yaml/edit/render.js";
 import type { Survey } from "./survey.js";
 
-export const BASELINE_FILE = ".disagg-lint-baseline.json";
 const MAX_LISTED = 30;
 /** YAML limits the length of a key. */
 const LONGEST_IMAGE = 300;

@@ -1,15 +1,15 @@
 import { dirname } from "node:path";
 import { readStageFile } from "../../dialects/suite/stage-file.js";
 import { readWaivers } from "../../dialects/suite/waivers.js";
+import { Repository } from "../../lint/git.js";
+import type { Layout } from "../../lint/suite/layout.js";
+import { listFrom } from "../../lint/suite/load.js";
+import type { Workspace } from "../../lint/workspace.js";
 import { familiesSelecting, listingsOf } from "../../model/suite/listings.js";
 import type { Clause, Suite, TestMention } from "../../model/suite/suite.js";
 import type { Source } from "../../yaml/tree.js";
-import { Repository } from "../../lint/git.js";
-import type { Workspace } from "../../lint/workspace.js";
-import type { Layout } from "../../lint/suite/layout.js";
-import { listFrom } from "../../lint/suite/load.js";
 
-export interface Changes {
+interface SuiteChanges {
   /** Changed files that count as a whole, such as configs. Most are no part of the suite. */
   readonly files: readonly string[];
   /** The perf-sanity tests whose waiver, list line or stage changed. */
@@ -47,7 +47,7 @@ const stageDigest: Digest<string> = (source) =>
   );
 
 /** What changed in a suite since HEAD left `ref`, uncommitted edits included. */
-export function changesSince(ref: string, suite: Suite, layout: Layout, { fs }: Workspace): Changes {
+export function changesSince(ref: string, suite: Suite, layout: Layout, { fs }: Workspace): SuiteChanges {
   const repository = new Repository(layout.root);
   const commit = repository.forkPoint(ref);
 

@@ -1,16 +1,9 @@
+import { displayPath, type FileLine, fileLineOf } from "../../lint/places.js";
 import { referencesToTest } from "../../model/suite/references.js";
 import { configOf } from "../../model/suite/resolve.js";
 import { gpusOf } from "../../model/suite/stage.js";
 import type { Suite, Waiver } from "../../model/suite/suite.js";
 import { perfIdOf } from "../../model/suite/test-id.js";
-import { positionAt } from "../../yaml/position.js";
-import type { Span } from "../../yaml/tree.js";
-import { displayPath } from "../../lint/result.js";
-
-export interface FileLine {
-  readonly file: string;
-  readonly line: number;
-}
 
 export interface PlannedWaiver extends FileLine {
   readonly marker: string | null;
@@ -64,15 +57,11 @@ function byName(a: PlannedStage, b: PlannedStage): number {
 }
 
 export function planStages(suite: Suite, wanted: Wanted, cwd: string): StagePlan {
-  const lineOf = ({ source, start }: Span): FileLine => ({
-    file: displayPath(source.path, cwd),
-    line: positionAt(source, start).line,
-  });
   const waiverOf = ({ marker, scope, reason, at }: Waiver): PlannedWaiver => ({
     marker: marker ?? null,
     scope: scope?.name ?? null,
     reason: reason?.text ?? null,
-    ...lineOf(at),
+    ...fileLineOf(at, cwd),
   });
   const stages = new Map<string, PlannedStage>();
   const notRun = [...wanted.notRun];
@@ -94,14 +83,14 @@ export function planStages(suite: Suite, wanted: Wanted, cwd: string): StagePlan
       }
       for (const name of names) {
         const defined = family.definitions.find((one) => one.name === name)?.at ?? at;
-        const sizes = { gpus: gpusOf(family), nodes };
         const stage = stages.get(name) ?? {
           name,
           family: family.name,
           list,
-          ...sizes,
+          gpus: gpusOf(family),
+          nodes,
           exact,
-          ...lineOf(defined),
+          ...fileLineOf(defined, cwd),
           tests: [],
         };
         stage.tests.push({ id, config: config ? displayPath(config.path, cwd) : null, waivers: waivers.map(waiverOf) });

@@ -1,22 +1,34 @@
 import { resolve } from "node:path";
-import { listingsOf, listingsOfId } from "../../model/suite/listings.js";
+import { UsageError } from "../../lint/errors.js";
+import { isInside } from "../../lint/file-system.js";
+import { displayPath } from "../../lint/places.js";
+import { type Layout, layoutAround } from "../../lint/suite/layout.js";
+import { suiteAt } from "../../lint/suite.js";
+import type { Workspace } from "../../lint/workspace.js";
+import { listingsOf } from "../../model/suite/listings.js";
 import { configAt } from "../../model/suite/references.js";
 import { resolvePerfId } from "../../model/suite/resolve.js";
 import { configsOf, type Suite } from "../../model/suite/suite.js";
 import { idOf, type PerfId, typedIdOf } from "../../model/suite/test-id.js";
 import { unresolvedIn } from "../../rules/suite/unresolved.js";
 import { countOf, listOf } from "../../rules/wording.js";
-import { UsageError } from "../../lint/errors.js";
-import { isInside } from "../../lint/file-system.js";
-import { displayPath } from "../../lint/result.js";
-import { suiteAt } from "../../lint/suite.js";
-import type { Workspace } from "../../lint/workspace.js";
+import { listedIdsOf } from "../listed-ids.js";
 import { changesSince } from "./changes.js";
-import { type Layout, layoutAround } from "../../lint/suite/layout.js";
 import { type NotRun, planStages, type StagePlan } from "./plan.js";
 import { testsOfFile } from "./tests-of-file.js";
 
 const SETTINGS_HINT = 'if they are elsewhere, give their path under "suite" in the settings';
+
+/** Of the suite around the first operand that lies in one, else around the working directory. */
+function layoutFor(operands: readonly string[], workspace: Workspace): Layout {
+  const { cwd } = workspace.options;
+  const paths = operands.map((operand) => resolve(cwd, operand)).filter((path) => workspace.fs.kind(path));
+  const layout = [...paths, cwd].map((path) => layoutAround(path, workspace)).find(Boolean);
+  if (layout) return layout;
+  throw new UsageError(
+    'found no perf-sanity suite; run this in a TensorRT-LLM checkout, or give the paths under "suite" in the settings',
+  );
+}
 
 function demandParts(suite: Suite, layout: Layout, cwd: string): void {
   const shown = (paths: readonly (string | undefined)[]): string =>
@@ -36,16 +48,11 @@ function demandParts(suite: Suite, layout: Layout, cwd: string): void {
   throw new UsageError(`no stages found in ${shown(paths)}; ${SETTINGS_HINT}`);
 }
 
-/** The listed tests that a typed id stands for. Whether results are uploaded does not change the test that is meant. */
+/** An id that no list has still counts if the harness could run it. */
 function idsOf(perf: PerfId, suite: Suite): string[] {
+  const listed = listedIdsOf(perf, suite);
+  if (listed.length > 0) return listed;
   const id = idOf(perf.param);
-  if (listingsOfId(suite, id).length > 0) return [id];
-  const bare = (param: string): string => param.replace(/^([a-z]+)_upload-/, "$1-");
-  const isWholeFile = perf.name?.mode === "aggregated" && perf.name.server === undefined;
-  const alike = listingsOf(suite).filter(({ perf: { param } }) =>
-    isWholeFile ? `${bare(param)}-`.startsWith(`${bare(perf.param)}-`) : bare(param) === bare(perf.param),
-  );
-  if (alike.length > 0) return alike.map(({ test }) => test.id);
   if (resolvePerfId(suite, perf).kind === "resolved") return [id];
   const at = { source: { path: "", text: id }, start: 0, end: id.length, path: id };
   const fault = unresolvedIn(suite)({ id, at, perf, fault: undefined });
@@ -56,22 +63,14 @@ function idsOf(perf: PerfId, suite: Suite): string[] {
 export function queryStages(operands: readonly string[], ref: string | undefined, workspace: Workspace): StagePlan {
   const { fs, options } = workspace;
   const { cwd } = options;
-  const pathOf = (operand: string): string => resolve(cwd, operand);
-  const layout = [...operands.map(pathOf).filter((path) => fs.kind(path)), cwd]
-    .map((path) => layoutAround(path, workspace))
-    .find(Boolean);
-  if (!layout) {
-    throw new UsageError(
-      'found no perf-sanity suite; run this in a TensorRT-LLM checkout, or give the paths under "suite" in the settings',
-    );
-  }
+  const layout = layoutFor(operands, workspace);
   const suite = suiteAt(layout, workspace);
   demandParts(suite, layout, cwd);
   const notRun: NotRun[] = [];
   const notes: string[] = [];
 
   function ofFile(path: string, isNamed: boolean): string[] {
-    const ids = layout && testsOfFile(path, suite, layout);
+    const ids = testsOfFile(path, suite, layout);
     const subject = displayPath(path, cwd);
     if (!ids && isNamed) notRun.push({ subject, reason: "not-in-suite" });
     if (ids?.length === 0) notRun.push({ subject, reason: configAt(suite, path) ? "unlisted" : "not-in-suite" });
@@ -85,7 +84,7 @@ export function queryStages(operands: readonly string[], ref: string | undefined
   }
 
   function ofOperand(operand: string): string[] {
-    const path = pathOf(operand);
+    const path = resolve(cwd, operand);
     const kind = fs.kind(path);
     // With a ref, a folder only says where the suite is.
     if (kind === "folder") return ref === undefined ? ofFolder(path) : [];
@@ -93,13 +92,13 @@ export function queryStages(operands: readonly string[], ref: string | undefined
     const perf = typedIdOf(operand);
     if (perf) return idsOf(perf, suite);
     const named = configsOf(suite).find(({ stem }) => operand === stem || operand === `${stem}.yaml`);
-    const ids = named ? ofFile(named.path, true) : layout && testsOfFile(path, suite, layout);
+    const ids = named ? ofFile(named.path, true) : testsOfFile(path, suite, layout);
     if (ids && (named || ids.length > 0)) return ids;
     throw new UsageError(`${operand} is neither a file nor a perf-sanity test id`);
   }
 
-  function ofChanges(since: string, where: Layout): string[] {
-    const { files, ids, others } = changesSince(since, suite, where, workspace);
+  function ofChanges(since: string): string[] {
+    const { files, ids, others } = changesSince(since, suite, layout, workspace);
     if (others > 0)
       notes.push(`Lines also changed for ${countOf(others, "test")} of other suites, whose stages are not given.`);
     return [...files.flatMap((path) => ofFile(path, false)), ...ids];
@@ -109,6 +108,6 @@ export function queryStages(operands: readonly string[], ref: string | undefined
     operands.length === 0 && ref === undefined
       ? listingsOf(suite).map(({ test }) => test.id)
       : operands.flatMap(ofOperand);
-  const ids = [...asked, ...(ref === undefined ? [] : ofChanges(ref, layout))];
+  const ids = [...asked, ...(ref === undefined ? [] : ofChanges(ref))];
   return planStages(suite, { ids, notRun, notes }, cwd);
 }

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { jsonFaultIn } from "../../dialects/json-fault.js";
 import { SEVERITIES, type Severity } from "../../rules/rule.js";
 import { UsageError } from "../errors.js";
 import type { FileSystem } from "../file-system.js";
@@ -17,6 +18,7 @@ export interface BaselineEntry {
   readonly message?: string | undefined;
 }
 
+export const BASELINE_FILE = ".disagg-lint-baseline.json";
 const FORMAT_VERSION = 1;
 
 const isText = (value: unknown): boolean => typeof value === "string";
@@ -30,13 +32,14 @@ const FIELDS: readonly (readonly [keyof BaselineEntry, string, (value: unknown) 
   ["message", "text", (value) => value === undefined || isText(value)],
 ];
 
-function syntaxProblem(text: string, error: unknown): string {
+function syntaxProblem(text: string): string {
   const lineAt = (offset: number): number => text.slice(0, offset).split("\n").length;
   const conflict = text.search(/^<{7}/m);
   if (conflict >= 0) return `line ${lineAt(conflict)} starts a merge conflict`;
-  // The parser's own message quotes the file, which may be any file.
-  const offset = /at position (\d+)/.exec(String(error))?.[1];
-  return `it is not valid JSON${offset ? ` at line ${lineAt(Number(offset))}` : ""}`;
+  const offset = jsonFaultIn(text)?.offset;
+  if (offset === undefined) return "it is not valid JSON";
+  const cause = text[offset] === "\xa0" ? ", where a non-breaking space stands for an ordinary one" : "";
+  return `it is not valid JSON at line ${lineAt(offset)}${cause}`;
 }
 
 /** Throws a UsageError that says what to do. `name` is the path as the user would write it. */
@@ -52,8 +55,8 @@ export function readEntries(path: string, name: string, fs: FileSystem): readonl
   let data: { version?: unknown; findings?: unknown } | null;
   try {
     data = JSON.parse(text);
-  } catch (error) {
-    throw failure(syntaxProblem(text, error));
+  } catch {
+    throw failure(syntaxProblem(text));
   }
   if (typeof data?.version === "number" && data.version > FORMAT_VERSION) {
     throw failure(`it has version ${data.version}`, "that needs a newer disagg-lint");

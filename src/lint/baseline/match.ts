@@ -1,3 +1,4 @@
+import { cached } from "../../common/memo.js";
 import { SEVERITIES, type Severity } from "../../rules/rule.js";
 import type { BaselineEntry } from "./file.js";
 
@@ -28,9 +29,7 @@ export function match(found: readonly BaselineEntry[], entries: readonly Baselin
     const { entry } = credit;
     if (!files.has(entry.file)) continue;
     for (const key of [keyOf(entry, entry.severity), keyOf(entry, entry.severity, entry.message ?? "")]) {
-      const pool = pools.get(key) ?? [];
-      pools.set(key, pool);
-      pool.push(credit);
+      cached(pools, key, (): Credit[] => []).push(credit);
     }
   }
 

@@ -1,10 +1,11 @@
+import { oncePer } from "../../common/memo.js";
 import { parse } from "../../yaml/parse.js";
 import { type Node, type Source, scalarAt } from "../../yaml/tree.js";
 import type { Diagnostic } from "../diagnostic.js";
 
 const INDEX = /\[\d+\]/g;
 const FIRST_INDEX = /^\[(\d+)\]/;
-const trees = new WeakMap<Source, readonly Node[]>();
+const documentsOf = oncePer((source: Source) => parse(source).documents);
 
 export function withoutIndices(text: string): string {
   return text.replace(INDEX, "[]");
@@ -26,8 +27,7 @@ function stepInto(node: Node, path: string): { value: Node; key: string } | unde
  */
 export function stablePath({ path, at: { source, start } }: Diagnostic): string {
   if (path.search(INDEX) < 0) return path;
-  const documents = trees.get(source) ?? parse(source).documents;
-  trees.set(source, documents);
+  const documents = documentsOf(source);
   let node = documents.findLast((root) => root.start <= start) ?? documents[0];
   let [done, rest] = ["", path];
   while (node && rest !== "") {

@@ -1,8 +1,10 @@
-import { applyEdits, type Edit, editsOverlap } from "../../yaml/edit.js";
+import { groupBy } from "../../common/group.js";
+import { applyEdits, type Edit } from "../../yaml/edit.js";
 import type { Diagnostic, Fix } from "../diagnostic.js";
 import type { Input } from "../discover.js";
 import { lint } from "../lint.js";
 import type { Workspace } from "../workspace.js";
+import { compatible } from "./edits.js";
 
 export interface Change {
   readonly path: string;
@@ -49,10 +51,10 @@ export class FixTrial {
 
   /** Applies all the fixes that can go together; failing that, one rule's; failing that, one. Returns how many. */
   apply(pending: readonly Fixable[]): number {
-    const rules = [...new Set(pending.map(({ rule }) => rule))];
+    const byRule = groupBy(pending, ({ rule }) => rule);
     const batches = [
       pending,
-      ...(rules.length > 1 ? rules.map((id) => pending.filter(({ rule }) => rule === id)) : []),
+      ...(byRule.size > 1 ? byRule.values() : []),
       ...(pending.length > 1 ? pending.map((diagnostic) => [diagnostic]) : []),
     ];
     for (const batch of batches) {
@@ -67,10 +69,11 @@ export class FixTrial {
   /** Keeps the edits if they add no error. */
   tryEdits(edits: readonly Edit[]): boolean {
     const texts = new Map(this.texts);
-    for (const [path, { text }] of new Map(edits.map(({ source }) => [source.path, source]))) {
+    for (const [path, inFile] of groupBy(edits, ({ source }) => source.path)) {
+      const { text } = inFile[0].source;
       if (!this.originals.has(path)) this.originals.set(path, text);
       this.triedText += text.length;
-      texts.set(path, applyEdits(text, editsIn(path, edits)));
+      texts.set(path, applyEdits(text, inFile));
     }
     const diagnostics = this.diagnosticsWith(texts);
     if (!diagnostics || addsError(errorsAmong(this.diagnostics), errorsAmong(diagnostics))) return false;
@@ -83,11 +86,7 @@ export class FixTrial {
   private diagnosticsWith(texts: ReadonlyMap<string, string>): readonly Diagnostic[] | undefined {
     const changed = this.workspace.withTexts(texts, { only: undefined });
     const run = lint(this.inputs, changed);
-    const parses = (path: string): boolean => {
-      const file = changed.load(path);
-      return "parsed" in file && !file.parsed.problem;
-    };
-    if (run.failures.length > 0 || ![...texts.keys()].every(parses)) return undefined;
+    if (run.failures.length > 0 || ![...texts.keys()].every((path) => changed.parses(path))) return undefined;
     return run.diagnostics;
   }
 }
@@ -108,31 +107,5 @@ function addsError(before: readonly Diagnostic[], after: readonly Diagnostic[]):
     const left = (room.get(kindOf(error)) ?? 0) - 1;
     room.set(kindOf(error), left);
     return left < 0 || !marksOf(error).some((mark) => known.has(mark));
-  });
-}
-
-function editsIn(path: string, edits: readonly Edit[]): Edit[] {
-  return edits.filter(({ source }) => source.path === path);
-}
-
-const BLOCK = 256;
-
-/** The blocks of text that edits touch. Two edits can clash only if they share one. */
-function blocksOf(edits: readonly Edit[]): string[] {
-  return edits.flatMap(({ source, start, end }) => {
-    const first = Math.floor(start / BLOCK);
-    return Array.from({ length: Math.floor(end / BLOCK) - first + 1 }, (_, index) => `${first + index} ${source.path}`);
-  });
-}
-
-/** Each fix that overlaps none of those taken before it. */
-function compatible(fixes: readonly (readonly Edit[])[]): (readonly Edit[])[] {
-  const takenByBlock = new Map<string, (readonly Edit[])[]>();
-  return fixes.filter((edits) => {
-    const blocks = new Set(blocksOf(edits));
-    const near = new Set([...blocks].flatMap((block) => takenByBlock.get(block) ?? []));
-    if ([...near].some((taken) => editsOverlap(taken, edits))) return false;
-    for (const block of blocks) takenByBlock.set(block, [...(takenByBlock.get(block) ?? []), edits]);
-    return true;
   });
 }

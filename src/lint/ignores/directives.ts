@@ -52,6 +52,10 @@ function wordsOf(span: Span, from: number): Pick<Directive, "verb" | "rules" | "
   return { verb, rules, rest: line.slice(done).trim() };
 }
 
+export function endsAfterRules({ rest }: Directive): boolean {
+  return rest === "" || rest === "--";
+}
+
 export function directivesOf(file: YamlFile): Directive[] {
   const { source } = file;
   const reach = new Reach(file);

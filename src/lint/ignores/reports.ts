@@ -8,7 +8,7 @@ import type { Edit } from "../../yaml/edit.js";
 import { columnAt } from "../../yaml/position.js";
 import type { Span } from "../../yaml/tree.js";
 import { likeliestRule } from "../settings/rules.js";
-import type { Directive, Word } from "./directives.js";
+import { type Directive, endsAfterRules, type Word } from "./directives.js";
 import { standsAlone } from "./reach.js";
 
 const VERBS = ["ignore", "ignore-file"];
@@ -73,13 +73,12 @@ export function malformations(directive: Directive, policyIds: readonly string[]
     "and",
   );
   const [next = ""] = rest.split(/\s/, 1);
-  const [message, help] = isRule(next)
-    ? [`the ${verb.text} comment needs a comma before ${next}`, `It ignores only ${names}. ${FORM}`]
-    : [
-        `the ${verb.text} comment for ${names} gives no reason`,
-        `It works, but the next reader will not know why it is there. ${FORM}`,
-      ];
-  return [{ at, message: rest.replace(/^--$/, "") && !isRule(next) ? `${message} after --` : message, help }];
+  if (isRule(next)) {
+    const message = `the ${verb.text} comment needs a comma before ${next}`;
+    return [{ at, message, help: `It ignores only ${names}. ${FORM}` }];
+  }
+  const message = `the ${verb.text} comment for ${names} gives no reason${endsAfterRules(directive) ? "" : " after --"}`;
+  return [{ at, message, help: `It works, but the next reader will not know why it is there. ${FORM}` }];
 }
 
 function removal(span: Span): Edit {

@@ -1,27 +1,22 @@
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { roleInName } from "../../dialects/pairing.js";
 import { ignoresRules } from "../../rules/ignores/index.js";
-import { ruleNamed } from "../../rules/index.js";
 import type { LintedFile } from "../lint.js";
 import { RuleRunner } from "../run-rules.js";
-import { type Workspace, YAML_NAME } from "../workspace.js";
+import { ruleOrPolicy } from "../settings/rules.js";
+import type { Workspace } from "../workspace.js";
 import { coverageOf } from "./coverage.js";
 import type { Directive, Word } from "./directives.js";
 
 /** While a stand-alone worker's peer is broken, the rules about the two cannot run. */
 function hasBrokenPeer({ path, dialect }: LintedFile, workspace: Workspace): boolean {
   if (dialect !== "trtllm-worker") return false;
-  const folder = dirname(path);
   const rest = roleInName(path)?.rest;
-  const listed = rest === undefined ? [] : workspace.fs.list(folder);
-  const namesakes = ("problem" in listed ? [] : listed)
-    .filter(({ name }) => YAML_NAME.test(name) && roleInName(name)?.rest === rest)
-    .map(({ name }) => join(folder, name));
+  const siblings = rest === undefined ? [] : workspace.yamlFilesIn(dirname(path));
+  const namesakes = siblings.filter((other) => roleInName(other)?.rest === rest);
   const pairs = workspace.settingsFor(path).pairs.map(({ prefill, decode }) => [prefill, decode]);
-  return [...namesakes, ...pairs.filter((pair) => pair.includes(path)).flat()].some((other) => {
-    const peer = workspace.load(other);
-    return "problem" in peer || peer.parsed.problem !== undefined;
-  });
+  const peers = [...namesakes, ...pairs.filter((pair) => pair.includes(path)).flat()];
+  return peers.some((peer) => !workspace.parses(peer));
 }
 
 /** An upgrade check must not remove the comments that the file needs on its own version. */
@@ -50,7 +45,7 @@ export function unusedNames(
   if (!file.isReadable || runner.failures.some(({ path }) => path === file.path)) return new Set();
   const settings = workspace.settingsFor(file.path);
   const hasRun = ({ text: id }: Word): boolean => {
-    const rule = ruleNamed(id) ?? settings.allPolicies.find((policy) => policy.id === id);
+    const rule = ruleOrPolicy(id, settings);
     return rule !== undefined && !ignoresRules.rules.includes(rule) && runner.severityOf(id, settings) !== "off";
   };
   const idle = directives

@@ -4,6 +4,8 @@ import type { Shape } from "../../schema/shape.js";
 import { child, type MapNode, type Node, pathOf, type ScalarNode } from "../../yaml/tree.js";
 import { hint, likeliest, type Problems } from "./error.js";
 
+const JSON_TYPES = { scalar: "string", seq: "array", map: "object" } as const;
+
 /** Checks a tree against the settings' schema. Unlike a config, it has no template holes and no history. */
 export function checkShape(node: Node, shape: Shape, problems: Problems): void {
   const { types, items, schema } = shape;
@@ -18,7 +20,7 @@ export function checkShape(node: Node, shape: Shape, problems: Problems): void {
     );
   } else if (node.kind === "scalar" && (node.value === null || node.text === "")) {
     if (node.value !== null || !types.includes("null")) refuse("needs a value");
-  } else if (!types.includes(node.kind === "scalar" ? "string" : node.kind === "seq" ? "array" : "object")) {
+  } else if (!types.includes(JSON_TYPES[node.kind])) {
     refuse(`must be ${expectationOf(shape, "type", undefined)}`);
   } else if (node.kind === "map") {
     checkMap(node, shape, problems);

@@ -65,7 +65,10 @@ function choicesOf(node: Node, { shape }: NamedOption): readonly Node[] {
 function valueFor(node: Node, option: NamedOption, { upstream }: Vocabulary): Plain | undefined {
   const { kind, path, shape, isNegated } = option;
   if (node.kind === "scalar" && node.value === null && node.text === "") return undefined;
-  if (kind === "variable") return node.kind !== "scalar" ? undefined : node.value === null ? null : node.text;
+  if (kind === "variable") {
+    if (node.kind !== "scalar") return undefined;
+    return node.value === null ? null : node.text;
+  }
   const value = node.kind === "scalar" && shape ? convert(node, shape) : convertNode(node, shape);
   const isClosed = shape?.schema["x-closed"] === "0" && typeof value === "string";
   if (value !== undefined && (!isClosed || shape.choices.includes(value))) {
@@ -82,9 +85,9 @@ function refusal(name: string, node: Node, { shape }: NamedOption): string {
   const candidates = node.kind === "scalar" ? [value, ...conversions(node, shape)] : [value];
   const keywords = candidates.map((candidate) => shape.refusal(candidate) ?? "enum");
   const keyword = keywords.find((broken) => broken !== "type") ?? "type";
-  const isOfItems = node.kind === "seq" && !shape.refusal(value) && shape.items;
-  const expected = isOfItems
-    ? `a list, each item ${expectationOf(isOfItems, "type", undefined)}`
+  const itemShape = node.kind === "seq" && !shape.refusal(value) && shape.items;
+  const expected = itemShape
+    ? `a list, each item ${expectationOf(itemShape, "type", undefined)}`
     : expectationOf(shape, keyword, undefined);
   const meant = likeliest(String(value), shape.choices.map(String));
   return `${name} cannot be ${show(value)}; ${meant ? `did you mean ${meant}?` : `it must be ${expected}`}`;

@@ -1,9 +1,8 @@
 import { type Place, spanOf } from "../../model/place.js";
 import { closest, nearMiss } from "../../schema/spelling.js";
-import { positionAt } from "../../yaml/position.js";
 import type { Span } from "../../yaml/tree.js";
 import { UsageError } from "../errors.js";
-import { displayPath } from "../result.js";
+import { displayPath, placeText } from "../places.js";
 
 export interface SettingsProblem {
   readonly at: Span;
@@ -16,12 +15,7 @@ export class SettingsError extends UsageError {
     readonly problems: readonly SettingsProblem[],
     cwd: string,
   ) {
-    super(
-      ...problems.map(({ at, message }) => {
-        const { line, column } = positionAt(at.source, at.start);
-        return `${displayPath(at.source.path, cwd)}:${line}:${column}: ${message}`;
-      }),
-    );
+    super(...problems.map(({ at, message }) => `${placeText(displayPath(at.source.path, cwd), at)}: ${message}`));
   }
 }
 

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { cached, oncePer } from "../../common/memo.js";
 import type { Plain } from "../../yaml/tree.js";
 
 /** Nothing is assumed of a schema that comes from a file. */
@@ -12,8 +13,14 @@ export function member(table: unknown, name: string): unknown {
   return isObject(table) && Object.hasOwn(table, name) ? table[name] : undefined;
 }
 
+/** `a.b[0]` is `a`, `b` and `[0]`. */
+export function stepsOf(path: string): string[] {
+  return path.match(/\[\d+\]|[^.[]+/g) ?? [];
+}
+
 function listed(value: unknown): readonly unknown[] {
-  return Array.isArray(value) ? value : value === undefined ? [] : [value];
+  if (value === undefined) return [];
+  return Array.isArray(value) ? value : [value];
 }
 
 /** The values that a schema is limited to; none if it is open. */
@@ -23,7 +30,8 @@ export function namedValuesOf(schema: SchemaObject): readonly unknown[] {
 
 function hasType(value: Plain, type: unknown): boolean {
   if (type === "integer") return Number.isInteger(value);
-  return type === (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
+  if (value === null) return type === "null";
+  return type === (Array.isArray(value) ? "array" : typeof value);
 }
 
 function isWithinBounds(value: number, schema: SchemaObject): boolean {
@@ -39,7 +47,7 @@ function isWithinBounds(value: number, schema: SchemaObject): boolean {
  */
 export class ForeignSchema {
   private readonly branchesBySchema = new Map<unknown, readonly SchemaObject[]>();
-  private readonly verdicts = new WeakMap<object, Map<unknown, boolean>>();
+  private readonly verdictsOn = oncePer((_: object) => new Map<unknown, boolean>());
 
   constructor(readonly root: unknown) {}
 
@@ -63,7 +71,7 @@ export class ForeignSchema {
   /** The alternatives at a path such as `a.b[0].c`. */
   branchesAt(path: string): readonly SchemaObject[] {
     let branches = this.branchesOf(this.root);
-    for (const step of path.match(/\[\d+\]|[^.[]+/g) ?? []) {
+    for (const step of stepsOf(path)) {
       const inner = branches.map((branch) =>
         step.startsWith("[") ? branch.items : (member(branch.properties, step) ?? branch.additionalProperties),
       );
@@ -77,10 +85,7 @@ export class ForeignSchema {
     const judge = (): boolean => this.branchesOf(schema).some((branch) => this.fits(branch, value));
     if (typeof value !== "object" || value === null) return judge();
     // Nested unions would otherwise judge one collection exponentially often.
-    const verdicts = this.verdicts.get(value) ?? new Map<unknown, boolean>();
-    this.verdicts.set(value, verdicts);
-    if (!verdicts.has(schema)) verdicts.set(schema, judge());
-    return verdicts.get(schema) === true;
+    return cached(this.verdictsOn(value), schema, judge);
   }
 
   private fits(branch: SchemaObject, value: Plain): boolean {

@@ -33,5 +33,8 @@ export function knowledgeOf(knownKeys: readonly string[], upstream: ExtraKnowled
     hasKey: (path) => ofKeys.hasKey(path) || upstream?.hasKey(path) === true,
     acceptsValue: (path, value) => ofKeys.acceptsValue(path, value) || upstream?.acceptsValue(path, value) === true,
   };
-  return (schema) => (schema === "trtllm-worker" ? ofWorker : FLAG_SCHEMAS.includes(schema) ? ofFlags : ofKeys);
+  return (schema) => {
+    if (schema === "trtllm-worker") return ofWorker;
+    return FLAG_SCHEMAS.includes(schema) ? ofFlags : ofKeys;
+  };
 }

@@ -1,4 +1,5 @@
 import { ROLES } from "../../model/worker.js";
+import type { Clause } from "../../rules/policy/option.js";
 import { policyRule } from "../../rules/policy/policy.js";
 import type { Rule } from "../../rules/rule.js";
 import { show } from "../../rules/wording.js";
@@ -6,9 +7,9 @@ import { ENGINES } from "../../version/version.js";
 import { child, type Entry, type MapNode, type Node } from "../../yaml/tree.js";
 import { textAt, textsOf } from "./check.js";
 import { readClauses } from "./clauses.js";
-import type { Reading } from "./reading.js";
 import type { Vocabulary } from "./option-names.js";
 import { filesMatcherOf, type Matcher } from "./patterns.js";
+import type { Reading } from "./reading.js";
 import { levelOf } from "./rules.js";
 
 export interface ScopedPolicy {
@@ -36,7 +37,7 @@ function readPolicy({ name, key, value: node }: Entry, vocabulary: Vocabulary, r
     problems.add(key, `the policy ${show(name)} checks nothing; give it one of ${DEMANDS.join(", ")}`);
   }
   const engines = chosen(child(node, "engines"), ENGINES) ?? ENGINES;
-  const clausesAt = (part: string) => readClauses(child(node, part), { engines, vocabulary, problems });
+  const clausesAt = (part: string): Clause[] => readClauses(child(node, part), { engines, vocabulary, problems });
   const files = textsOf(child(node, "files"));
   const appliesTo = files.length > 0 ? filesMatcherOf(files, folder, problems) : () => true;
   const level = levelOf(child(node, "severity")) ?? "error";

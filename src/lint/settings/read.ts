@@ -4,15 +4,15 @@ import { shapeOf } from "../../schema/shape.js";
 import { parse } from "../../yaml/parse.js";
 import { child, itemsAt, mapAt, type Node, type Source, scalarAt } from "../../yaml/tree.js";
 import { UsageError } from "../errors.js";
+import { displayPath } from "../places.js";
 import type { Project } from "../project.js";
-import { displayPath } from "../result.js";
 import { checkShape, textsOf } from "./check.js";
-import type { Reading } from "./reading.js";
 import { Problems } from "./error.js";
 import { type Layer, readLayer } from "./layer.js";
 import { readPaths } from "./paths.js";
 import { filesMatcherOf, type Matcher } from "./patterns.js";
 import { readPolicies, type ScopedPolicy } from "./policies.js";
+import type { Reading } from "./reading.js";
 import type { Settings } from "./settings.js";
 import type { UpstreamSchema } from "./upstream-schema.js";
 

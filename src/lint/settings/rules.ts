@@ -1,5 +1,5 @@
 import { RULES, ruleNamed } from "../../rules/index.js";
-import { SEVERITIES } from "../../rules/rule.js";
+import { type Rule, SEVERITIES } from "../../rules/rule.js";
 import { listOf, show } from "../../rules/wording.js";
 import { type JsonSchema, lookUp } from "../../schema/json-schema.js";
 import { shapeOf } from "../../schema/shape.js";
@@ -7,12 +7,16 @@ import { child, type Entry, type MapNode, type Node, type Plain, toPlain } from 
 import { checkShape } from "./check.js";
 import { hint, likeliest, type Problems } from "./error.js";
 import { ForeignSchema } from "./foreign-schema.js";
-import type { RuleSetting } from "./settings.js";
+import type { RuleSetting, Settings } from "./settings.js";
 
 export function levelOf(node: Node | undefined): RuleSetting["severity"] {
   if (node?.kind !== "scalar") return undefined;
   // YAML 1.1 reads an unquoted `off` as false.
   return node.value === false || node.value === "off" ? "off" : SEVERITIES.find((level) => level === node.value);
+}
+
+export function ruleOrPolicy(id: string, { allPolicies }: Settings): Rule | undefined {
+  return ruleNamed(id) ?? allPolicies.find((policy) => policy.id === id);
 }
 
 export function likeliestRule(id: string, policyIds: readonly string[]): string | undefined {

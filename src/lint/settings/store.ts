@@ -1,18 +1,14 @@
 import { dirname, join } from "node:path";
+import { cached } from "../../common/memo.js";
 import { UsageError } from "../errors.js";
+import { displayPath } from "../places.js";
 import type { Project } from "../project.js";
-import { displayPath } from "../result.js";
 import { knowledgeOf } from "./knowledge.js";
 import { type Layer, mergeLayers } from "./layer.js";
 import type { ScopedPolicy } from "./policies.js";
 import { readSettingsFile, type SettingsFile } from "./read.js";
 import { DEFAULT_SETTINGS, SETTINGS_FILE, type Settings } from "./settings.js";
 import { UPSTREAM_SCHEMA, UpstreamSchema } from "./upstream-schema.js";
-
-function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
-  if (!cache.has(key)) cache.set(key, make());
-  return cache.get(key) as T;
-}
 
 /** Finds and keeps the settings of a run. Bad settings throw a UsageError, or a SettingsError with their places. */
 export class SettingsStore {
@@ -22,8 +18,8 @@ export class SettingsStore {
   private readonly checkoutSchemas = new Map<string, UpstreamSchema | undefined>();
 
   constructor(
-    readonly project: Project,
-    readonly explicitFile: string | undefined,
+    private readonly project: Project,
+    private readonly explicitFile: string | undefined,
   ) {}
 
   /** A folder gets the settings above it, which decide whether a walk enters it. */

@@ -5,7 +5,7 @@ import { closest } from "../../schema/spelling.js";
 import { isVersion, rankOf } from "../../version/version.js";
 import type { Plain } from "../../yaml/tree.js";
 import type { FileSystem } from "../file-system.js";
-import { ForeignSchema, isObject, member, namedValuesOf, type SchemaObject } from "./foreign-schema.js";
+import { ForeignSchema, isObject, member, namedValuesOf, type SchemaObject, stepsOf } from "./foreign-schema.js";
 
 export const UPSTREAM_SCHEMA = "tensorrt_llm/schemas/trtllm-serve-config.schema.json";
 
@@ -15,7 +15,7 @@ const BOUNDS = [
 ];
 
 function ourShapeAt(path: string): Shape | undefined {
-  return (path.match(/\[\d+\]|[^.[]+/g) ?? []).reduce<Shape | undefined>(
+  return stepsOf(path).reduce<Shape | undefined>(
     (shape, step) => (step.startsWith("[") ? shape?.items : shape?.child(step)),
     workerShape("trtllm"),
   );

@@ -56,7 +56,7 @@ export function loadSuite(layout: Layout, workspace: Workspace): Suite {
     return { path, stem: parsePath(path).name, kind, deployments, start };
   }
 
-  const configsIn = (kind: ConfigKind) =>
+  const configsIn = (kind: ConfigKind): (() => Map<string, SuiteConfig> | undefined) =>
     once(() => {
       const paths = filesIn(layout.configs && join(layout.configs, kind), /\.yaml$/);
       return paths && new Map(paths.map((path) => configAt(path, kind)).map((config) => [config.stem, config]));

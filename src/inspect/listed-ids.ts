@@ -1,0 +1,19 @@
+import { listingsOf, listingsOfId } from "../model/suite/listings.js";
+import type { Suite } from "../model/suite/suite.js";
+import { idOf, type PerfId } from "../model/suite/test-id.js";
+
+function withoutUpload(param: string): string {
+  return param.replace(/^([a-z]+)_upload-/, "$1-");
+}
+
+/** The listed tests that a typed id stands for. Whether results are uploaded does not change the test that is meant. */
+export function listedIdsOf({ param, name }: PerfId, suite: Suite): string[] {
+  if (listingsOfId(suite, idOf(param)).length > 0) return [idOf(param)];
+  const typed = withoutUpload(param);
+  const isWholeFile = name?.mode === "aggregated" && name.server === undefined;
+  const alike = listingsOf(suite).filter(({ perf }) => {
+    const listed = withoutUpload(perf.param);
+    return listed === typed || (isWholeFile && listed.startsWith(`${typed}-`));
+  });
+  return [...new Set(alike.map(({ test }) => test.id))];
+}

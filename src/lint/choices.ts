@@ -1,0 +1,48 @@
+import { RULES, ruleNamed } from "../rules/index.js";
+import { SEVERITIES } from "../rules/rule.js";
+import { didYouMean } from "../schema/spelling.js";
+import { parseTarget, type Target } from "../version/target.js";
+import { type Opened, pathsInNamedFolders } from "./discover.js";
+import { UsageError } from "./errors.js";
+
+// Checks of the targets and rules that a run is asked for, alike for the command and the library.
+
+export const LEVELS = ["off", ...SEVERITIES] as const;
+
+/** `option` is what the caller's user calls them. */
+export function targetsOf(texts: readonly string[], option: string): Target[] {
+  const targets = texts.map((text) => {
+    const target = parseTarget(text);
+    if ("problem" in target) throw new UsageError(`${option} ${text}: ${target.problem}`);
+    return target;
+  });
+  const twice = targets.find((a) => targets.some((b) => a.engine === b.engine && a.version !== b.version));
+  if (twice) throw new UsageError(`${option} gives ${twice.engine} two versions; give one per engine`);
+  return targets;
+}
+
+export function unknownRule(id: string, rules = RULES): UsageError {
+  const hint = didYouMean(
+    id,
+    rules.map((rule) => rule.id),
+  );
+  return new UsageError(`there is no rule ${id}${hint || "; disagg-lint rules lists them"}`);
+}
+
+/** A policy's id passes here: `checkPolicyIds` checks it once the settings are read. */
+export function checkedRuleId(id: string): string {
+  if (!ruleNamed(id) && !id.startsWith("policy/")) throw unknownRule(id);
+  return id;
+}
+
+/** A misspelt policy in `only` would pass every file. */
+export function checkPolicyIds({ inputs, ignored, workspace }: Opened): void {
+  const { only = [], severities } = workspace.options;
+  const asked = [...only, ...(severities?.keys() ?? [])].filter((id) => id.startsWith("policy/"));
+  if (asked.length === 0) return;
+  const paths = [...inputs.map(({ path }) => path), ...ignored, ...pathsInNamedFolders(workspace)];
+  const settings = new Set(paths.map((path) => workspace.settingsFor(path)));
+  const known = new Set([...settings].flatMap(({ allPolicies }) => allPolicies.map(({ id }) => id)));
+  const unknown = asked.find((id) => !known.has(id));
+  if (unknown) throw new UsageError(`the settings of these files define no ${unknown}${didYouMean(unknown, known)}`);
+}
