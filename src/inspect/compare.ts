@@ -57,19 +57,18 @@ function optionsOf({ options, flags }: Worker): Side {
   return { ...side, node: withEntries(options.map, entries) };
 }
 
-/** The launcher's keys, without what is compared as a worker's option or as a variable. */
-function launchOf(
-  { launch, workers, otherEnvironments, environmentStrings }: Deployment,
-  all: readonly Deployment[],
-): Side {
-  const elsewhere = new Set<Node>(environmentStrings);
+/** The launcher's keys, without what is compared as an option or a variable of a deployment that it starts. */
+function launchOf(launch: Options | undefined, { deployments }: OpenConfig): Side {
+  const elsewhere = new Set<Node>();
   const cover = (entry: Entry | undefined): unknown => entry && elsewhere.add(entry.key);
-  for (const deployment of all.filter((other) => other.launch === launch)) {
+  for (const deployment of deployments.filter((other) => other.launch === launch)) {
     for (const node of deployment.environmentStrings) elsewhere.add(node);
-    for (const { options } of deployment.workers) options.map?.entries.forEach(cover);
+    for (const { entry } of [...deployment.otherEnvironments.values()].flat()) cover(entry);
+    for (const { options, flags, environment } of deployment.workers) {
+      options.map?.entries.forEach(cover);
+      for (const { entry } of [...flags, ...environment]) cover(entry);
+    }
   }
-  for (const { entry } of workers.flatMap(({ flags, environment }) => [...flags, ...environment])) cover(entry);
-  for (const { entry } of [...otherEnvironments.values()].flat()) cover(entry);
   return sideOf(launch, ({ key, value }) => elsewhere.has(key) || elsewhere.has(value));
 }
 
@@ -118,9 +117,25 @@ function workersOf({ workers }: Deployment, { dialect, path }: OpenConfig): read
   return dialect === "trtllm-worker" ? workers.filter(({ at }) => spanOf(at).source.path === path) : workers;
 }
 
-function compareDeployments(old: Deployment, next: Deployment, oldFile: OpenConfig, newFile: OpenConfig): Scoped[] {
+/** Two files. The servers of an aggregated config share one launcher, whose keys are compared only once. */
+interface Comparison {
+  readonly oldFile: OpenConfig;
+  readonly newFile: OpenConfig;
+  readonly byLaunch: Map<Options | undefined, Map<Options | undefined, Scoped[]>>;
+}
+
+function compareLaunchers(old: Deployment, next: Deployment, { oldFile, newFile, byLaunch }: Comparison): Scoped[] {
+  const byNewLaunch = cached(byLaunch, old.launch, () => new Map<Options | undefined, Scoped[]>());
+  return cached(byNewLaunch, next.launch, () => {
+    const differences = compareTrees(launchOf(old.launch, oldFile), launchOf(next.launch, newFile));
+    return differences.map((difference) => ({ ...difference, roles: [] }));
+  });
+}
+
+function compareDeployments(old: Deployment, next: Deployment, comparison: Comparison): Scoped[] {
+  const { oldFile, newFile } = comparison;
   const hasSameKeys = oldFile.dialect === newFile.dialect && !old.kubernetes;
-  const changes: Scoped[] = [];
+  const changes = hasSameKeys ? [...compareLaunchers(old, next, comparison)] : [];
   const variables = new Map<string, Scoped>();
   // A variable that several processes get alike is one change.
   const addVariables = (role: string, differences: readonly Difference[]): void => {
@@ -129,10 +144,6 @@ function compareDeployments(old: Deployment, next: Deployment, oldFile: OpenConf
       variables.set(id, { ...difference, roles: [...(variables.get(id)?.roles ?? []), role] });
     }
   };
-  if (hasSameKeys) {
-    const differences = compareTrees(launchOf(old, oldFile.deployments), launchOf(next, newFile.deployments));
-    changes.push(...differences.map((difference) => ({ ...difference, roles: [] })));
-  }
   for (const [role, a, b] of matched(workersOf(old, oldFile), workersOf(next, newFile), roleOf)) {
     const differences = a && b ? compareWorkers(a, b, hasSameKeys) : [presence("worker", a, b)];
     for (const difference of differences) changes.push({ ...difference, roles: [role] });
@@ -147,10 +158,11 @@ function compareDeployments(old: Deployment, next: Deployment, oldFile: OpenConf
 /** The effective settings that differ. One that differs alike in several jobs or servers is one change. */
 export function compareConfigs(old: OpenConfig, next: OpenConfig): Change[] {
   const pairs = matched(old.deployments, next.deployments, ({ name }) => name ?? "");
+  const comparison: Comparison = { oldFile: old, newFile: next, byLaunch: new Map() };
   const changes = new Map<string, { change: Scoped; names: string[] }>();
   for (const [name, a, b] of pairs) {
     const found =
-      a && b ? compareDeployments(a, b, old, next) : [{ ...presence(`deployment ${name}`, a, b), roles: [] }];
+      a && b ? compareDeployments(a, b, comparison) : [{ ...presence(`deployment ${name}`, a, b), roles: [] }];
     for (const change of found) {
       const entry = cached(changes, JSON.stringify(change), () => ({ change, names: [] }));
       if (a && b) entry.names.push(name);

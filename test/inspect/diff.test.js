@@ -95,6 +95,13 @@ test("servers and jobs are matched by name", () => {
       servers({ name: "c" }, { name: "b", max_batch_size: 8 }, { name: "a" }),
     ),
   ).toEqual(["b,aggregated max_batch_size: 32 > 8", 'deployment c: null > "present"']);
+  const many = (gpus_per_node) =>
+    yaml({
+      ...file,
+      hardware: { gpus_per_node },
+      server_configs: Array.from({ length: 1000 }, (_, i) => merge(server, { name: `s${i}` })),
+    });
+  expect(changes(many(4), many(8))).toEqual(["hardware.gpus_per_node: 4 > 8"]);
   const jobs = (isl) =>
     yaml({
       base: parse(recipeFile("trtllm", workers(), { benchmark: { isl } })),
