@@ -90,3 +90,23 @@ test.each([
     { rule: "invalid-value", text: "big" },
   ]);
 });
+
+describe("a variable that is set for a nested shell", () => {
+  const MODE = "DYN_TRTLLM_DISAGGREGATION_MODE=prefill";
+  const WORKER = "python3 -m dynamo.trtllm";
+  const graphOf = (script) =>
+    graph({ p: service(script, { role: "prefill" }), d: service(`${WORKER} --disaggregation-mode decode`) });
+  const roleFindings = (script) => found(manifest(graphOf(script))).filter(({ rule }) => rule === "service-role");
+
+  test.each([`${MODE} bash -c '${WORKER}'`, `env ${MODE} bash -c '${WORKER}'`])(
+    "reaches the worker in %j",
+    (script) => {
+      expect(roleFindings(script)).toEqual([]);
+    },
+  );
+
+  test("does not outlive that shell", () => {
+    expect(roleFindings(`${MODE} bash -c 'true'; ${WORKER}`)).toMatchObject([{ severity: "error" }]);
+    expect(sizeIn(`SIZE=8 bash -c 'true'; ${START} --tp $SIZE`, { env: { SIZE: "4" } }).value).toBe(4);
+  });
+});

@@ -6,7 +6,7 @@ import type { Service } from "./services.js";
 import { type Allowance, expandReferences } from "./shell/expand.js";
 import { type Command, splitScript } from "./shell/split.js";
 import { nodeOf, type Text, textOf, unknownAt } from "./shell/text.js";
-import { type Shell, trace } from "./shell/trace.js";
+import { type Shell, trace, withExported } from "./shell/trace.js";
 
 /** One `python -m dynamo.ENGINE`, with what it starts with. */
 export interface Launch {
@@ -40,6 +40,13 @@ function scriptIndexIn(words: readonly Text[]): number {
   return shell < 0 || flag < 0 || (module >= 0 && module < flag) ? -1 : flag + 1;
 }
 
+/** A wrapper such as `env` may set variables too. Their values count as unknown. */
+function wrapperVariablesIn(words: readonly Text[]): [string, undefined][] {
+  return words
+    .filter(({ text }) => /^\w+=/.test(text))
+    .map(({ text }) => [text.slice(0, text.indexOf("=")), undefined]);
+}
+
 /** A command that starts with a flag was meant to continue the one before. */
 function strandedFlag(next: Command | undefined): Text | undefined {
   const first = next?.after === "\n" ? next.words[0]?.[0]?.source : undefined;
@@ -49,7 +56,7 @@ function strandedFlag(next: Command | undefined): Text | undefined {
 /** Reads a container's command, through any shells, for the workers that it starts. */
 export class CommandReader {
   readonly faults: CommandFault[] = [];
-  readonly shell: Shell;
+  private readonly shell: Shell;
   /** Undefined if the container starts no Dynamo worker that we can see, or several. */
   readonly launch: Launch | undefined;
   private launches = 0;
@@ -95,8 +102,9 @@ export class CommandReader {
     if (PRINTER.test(words[0]?.text ?? "")) return;
     const script = scriptIndexIn(words);
     if (script >= 0) {
-      for (const [name, value] of own ?? []) this.shell.variables.set(name, value);
-      if (depth < MAX_NESTED_SHELLS) this.readShellArguments(words.slice(script), false, depth + 1);
+      const variables = new Map([...(own ?? []), ...wrapperVariablesIn(words.slice(0, script))]);
+      if (depth < MAX_NESTED_SHELLS)
+        withExported(variables, this.shell, () => this.readShellArguments(words.slice(script), false, depth + 1));
       return;
     }
     const index = moduleIndexIn(words);
@@ -104,10 +112,8 @@ export class CommandReader {
     const engine = module?.text.split(".")[1];
     if (!module || !isEngine(engine) || ++this.launches > 1) return;
     const { exported, directory, hasHiddenVariables } = this.shell;
-    const variables = new Map([...[...this.shell.variables].filter(([name]) => exported.has(name)), ...(own ?? [])]);
-    // A wrapper such as `env` may set variables too.
-    for (const { text } of words.slice(0, index))
-      if (/^\w+=/.test(text)) variables.set(text.split("=")[0] ?? "", undefined);
+    const inherited = [...this.shell.variables].filter(([name]) => exported.has(name));
+    const variables = new Map([...inherited, ...(own ?? []), ...wrapperVariablesIn(words.slice(0, index))]);
     this.first = { engine, module, words: words.slice(index + 1), variables, hasHiddenVariables, directory, preamble };
   }
 

@@ -51,6 +51,26 @@ function changeDirectory(shell: Shell, target: Text | undefined, isSure: boolean
   shell.directory = isKnown ? resolvePath(shell.directory, target.text) : undefined;
 }
 
+/** Reads a nested shell, with variables that are set for it alone. */
+export function withExported(own: Invocation["assignments"], { variables, exported }: Shell, read: () => void): void {
+  const outer = [...own.keys()].map((name) => ({
+    name,
+    value: variables.get(name),
+    wasSet: variables.has(name),
+    wasExported: exported.has(name),
+  }));
+  for (const [name, value] of own) {
+    variables.set(name, value);
+    exported.add(name);
+  }
+  read();
+  for (const { name, value, wasSet, wasExported } of outer) {
+    if (wasSet) variables.set(name, value);
+    else variables.delete(name);
+    if (!wasExported) exported.delete(name);
+  }
+}
+
 /** An absolute path in the container, if that can be told. */
 export function resolvePath(directory: string | undefined, path: string): string | undefined {
   if (path.startsWith("/")) return posix.resolve(path);
