@@ -259,3 +259,11 @@ describe("fixes", () => {
     expect([finding.line > 8, finding.fix, fixed(text)]).toEqual([true, undefined, undefined]);
   });
 });
+
+test.each([
+  TYPO,
+  '"max_batch_size": 8\n"kv_cache_config":\n  "dtpye": fp8\n',
+  "{ max_batch_size: 8, kv_cache_config: { dtpye: fp8 } }\n",
+])("an engine file that no deployment loads is checked in any style: %j", (text) => {
+  expect(found(manifest(configMap(text)))).toMatchObject([{ rule: "unknown-key" }]);
+});

@@ -9,6 +9,7 @@ import { type Entry, type MapNode, mapAt, type Parsed, type ScalarNode } from ".
 import type { Surroundings } from "../dialect.js";
 import { liftWorker } from "../lift-worker.js";
 import { roleInName } from "../pairing.js";
+import { topKeysOf } from "../top-keys.js";
 import { trtllmWorker } from "../trtllm-worker.js";
 import { objectsOf } from "./objects.js";
 
@@ -36,14 +37,13 @@ export function loadEngineFile(
   return { engineFile, included, map: map && !isHole(map) ? map : undefined };
 }
 
-/** The outermost keys of a text that may not parse. */
-function topKeysOf({ value }: Entry): string[] {
-  return value.kind === "scalar" ? (value.text.match(/^\w+(?=:)/gm) ?? []) : [];
+function keysInText({ value }: Entry): Set<string> {
+  return value.kind === "scalar" ? topKeysOf(value.text) : new Set();
 }
 
 function isPlainlyEngineFile(entry: Entry): boolean {
   const source = { path: entry.name, text: "" };
-  if (!trtllmWorker.resembles(new Set(topKeysOf(entry)), source)) return false;
+  if (!trtllmWorker.resembles(keysInText(entry), source)) return false;
   const parsed = parseEngineFile(entry);
   return parsed !== undefined && (parsed.problem !== undefined || trtllmWorker.recognises({ source, parsed }));
 }
@@ -54,7 +54,7 @@ export function engineFilesIn(parsed: Parsed): Entry[] {
   return objectsOf(parsed, "ConfigMap")
     .flatMap((configMap) => [...(mapAt(configMap, "data")?.entries.values() ?? [])])
     .filter((entry) => {
-      const keys = /\.ya?ml$|^[^.]*$/i.test(entry.name) ? topKeysOf(entry) : [];
+      const keys = /\.ya?ml$|^[^.]*$/i.test(entry.name) ? [...keysInText(entry)] : [];
       return keys.length > 0 && (keys.every(isOption) || isPlainlyEngineFile(entry));
     });
 }
