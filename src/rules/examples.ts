@@ -1,3 +1,4 @@
+import type { Engine } from "../version/version.js";
 import { dedent } from "./prose.js";
 import type { ExampleFiles } from "./rule.js";
 
@@ -26,7 +27,7 @@ export function pairExample(prefill: string, decode = prefill): ExampleFiles {
 const DISAGGREGATED = "prefill_nodes: 1, prefill_workers: 1, decode_nodes: 1, decode_workers: 1";
 
 /** A small SGLang recipe for the rules' examples, with 4 GPUs a node. `rest` is more top-level lines. */
-export function exampleRecipe({
+export function recipeExample({
   resources = DISAGGREGATED,
   prefill = "tp-size: 4",
   decode = "tp-size: 4",
@@ -48,4 +49,17 @@ export function exampleRecipe({
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+/** A small srt-slurm recipe, for the examples of rules about SGLang's and vLLM's flags. Each side is a list of lines. */
+export function flagsExample(engine: Engine, prefill: readonly string[], decode: readonly string[]): string {
+  const block = (lines: readonly string[]): string => lines.map((line) => `\n      ${line}`).join("");
+  return `name: example
+model: { path: my-model, container: my-image, precision: fp8 }
+resources: { gpu_type: h200, gpus_per_node: 1, prefill_nodes: 1, prefill_workers: 1, decode_nodes: 1, decode_workers: 1 }
+backend:
+  type: ${engine}
+  ${engine}_config:
+    prefill:${block(prefill)}
+    decode:${block(decode)}`;
 }

@@ -4,6 +4,9 @@ import type { Worker } from "../worker.js";
 import type { EngineProfile, Parallelism } from "./profile.js";
 import { describeTransceiver } from "./transceiver.js";
 
+/** The first release known to refuse any `cp_type` but Helix. */
+export const ONLY_HELIX_FROM = "1.4.0rc4";
+
 /** Up to 1.3.0rc7, MTP's length is `num_nextn_predict_layers` alone. By this release `max_draft_len` decides. */
 export const MTP_READS_MAX_DRAFT_LEN = "1.3.0rc18";
 export const MTP_IGNORES_MAX_DRAFT_LEN_BEFORE = "1.3.0rc7";

@@ -2,10 +2,10 @@ import type { Known } from "../../model/setting.js";
 import type { Role, Worker } from "../../model/worker.js";
 import { removeEntry } from "../../yaml/edit.js";
 import type { Plain } from "../../yaml/tree.js";
+import { flagsExample } from "../examples.js";
 import type { Rule } from "../rule.js";
 import { show } from "../wording.js";
 import { FLAG_ENGINES, parserOf } from "./launcher.js";
-import { recipeExample } from "./recipe-example.js";
 
 /** The flag that sets a mode, and that mode. vLLM's two switches are the older way. */
 function modeOf({ options, engine }: Worker): { setting: Known<Plain>; mode: Plain } | undefined {
@@ -34,8 +34,8 @@ export const disaggregationMode: Rule = {
     The fix removes the flag. It needs \`--unsafe-fixes\`.`,
   evidence: ["srt-slurm `backends/sglang.py` and `backends/vllm.py`, `build_worker_command` (v1.0.68)"],
   example: {
-    bad: recipeExample("sglang", ["disaggregation-mode: prefill"], ["disaggregation-mode: prefill"]),
-    good: recipeExample("sglang", ["disaggregation-mode: prefill"], ["disaggregation-mode: decode"]),
+    bad: flagsExample("sglang", ["disaggregation-mode: prefill"], ["disaggregation-mode: prefill"]),
+    good: flagsExample("sglang", ["disaggregation-mode: prefill"], ["disaggregation-mode: decode"]),
   },
   fixable: true,
   engines: FLAG_ENGINES,

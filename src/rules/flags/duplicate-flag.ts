@@ -2,10 +2,10 @@ import { type Flag, garbledValueOf } from "../../model/flags.js";
 import { isSecretName } from "../../model/secrets.js";
 import { isHole } from "../../schema/convert.js";
 import { toPlain } from "../../yaml/tree.js";
+import { flagsExample } from "../examples.js";
 import type { Report, Rule } from "../rule.js";
 import { show } from "../wording.js";
 import { FLAG_ENGINES } from "./launcher.js";
-import { recipeExample } from "./recipe-example.js";
 
 /** Each use of these adds a value. */
 const REPEATABLE = ["middleware", "connector"];
@@ -49,8 +49,8 @@ export const duplicateFlag: Rule = {
     "srt-slurm `core/config.py`, `deep_merge` (v1.0.68)",
   ],
   example: {
-    bad: recipeExample("sglang", ["page-size: 64"], ["page-size: 64", "tp-size: 1", "tensor-parallel-size: 2"]),
-    good: recipeExample("sglang", ["page-size: 64"], ["page-size: 64", "tp-size: 1"]),
+    bad: flagsExample("sglang", ["page-size: 64"], ["page-size: 64", "tp-size: 1", "tensor-parallel-size: 2"]),
+    good: flagsExample("sglang", ["page-size: 64"], ["page-size: 64", "tp-size: 1"]),
   },
   engines: FLAG_ENGINES,
 

@@ -1,9 +1,9 @@
 import type { Flag } from "../../model/flags.js";
 import { renameKey } from "../../yaml/edit.js";
+import { flagsExample } from "../examples.js";
 import type { ProposedFix, Report, Rule } from "../rule.js";
 import { listOf, show } from "../wording.js";
 import { onFlags } from "./launcher.js";
-import { recipeExample } from "./recipe-example.js";
 
 const MOST_CANDIDATES = 4;
 /** vLLM's aliases up to this length take one dash. */
@@ -66,8 +66,8 @@ export const flagSpelling: Rule = {
     "srt-slurm `backends/vllm.py`, `_config_to_cli_args` (v1.0.68)",
   ],
   example: {
-    bad: recipeExample("vllm", ["tp: 1"], ["max-num: 64"]),
-    good: recipeExample("vllm", ["tensor-parallel-size: 1"], ["max-num-seqs: 64"]),
+    bad: flagsExample("vllm", ["tp: 1"], ["max-num: 64"]),
+    good: flagsExample("vllm", ["tensor-parallel-size: 1"], ["max-num-seqs: 64"]),
   },
   fixable: true,
   ...onFlags((flag, { engine }, { recipe, kubernetes }) => {

@@ -3,11 +3,11 @@ import { valuePlace } from "../../model/place.js";
 import type { Worker } from "../../model/worker.js";
 import { renameKey, setValue } from "../../yaml/edit.js";
 import { toPlain } from "../../yaml/tree.js";
+import { flagsExample } from "../examples.js";
 import { allOf } from "../fixes.js";
 import type { Report, Rule } from "../rule.js";
 import { show } from "../wording.js";
 import { onFlags } from "./launcher.js";
-import { recipeExample } from "./recipe-example.js";
 
 const PREFIX_CACHING = "enable-prefix-caching";
 
@@ -72,8 +72,8 @@ export const flagValue: Rule = {
     "Dynamo `components/src/dynamo/vllm/args.py`, `update_engine_config_with_dynamo`",
   ],
   example: {
-    bad: recipeExample("vllm", ["enable-prefix-caching: false"], ['trust-remote-code: "true"']),
-    good: recipeExample("vllm", ["no-enable-prefix-caching: true"], ["trust-remote-code: true"]),
+    bad: flagsExample("vllm", ["enable-prefix-caching: false"], ['trust-remote-code: "true"']),
+    good: flagsExample("vllm", ["no-enable-prefix-caching: true"], ["trust-remote-code: true"]),
   },
   fixable: true,
   ...onFlags((flag, worker, { recipe }) => {

@@ -3,9 +3,9 @@ import type { Flag } from "../../model/flags.js";
 import type { Worker } from "../../model/worker.js";
 import { lookUp } from "../../schema/json-schema.js";
 import { ENGINE_TITLES } from "../../version/version.js";
+import { flagsExample } from "../examples.js";
 import type { Report, Rule } from "../rule.js";
 import { onFlags, parserOf } from "./launcher.js";
-import { recipeExample } from "./recipe-example.js";
 
 /** What Dynamo's worker has in place of a flag of vLLM's server. */
 const UNDER_DYNAMO: Readonly<Record<string, string>> = {
@@ -58,8 +58,8 @@ export const frontendFlag: Rule = {
     "SemiAnalysisAI/InferenceX@b92ef5aa5d2e removes such flags from workers under Dynamo",
   ],
   example: {
-    bad: recipeExample("vllm", ["max-num-seqs: 8"], ["tool-call-parser: hermes"]),
-    good: recipeExample("vllm", ["max-num-seqs: 8"], ["dyn-tool-call-parser: hermes"]),
+    bad: flagsExample("vllm", ["max-num-seqs: 8"], ["tool-call-parser: hermes"]),
+    good: flagsExample("vllm", ["max-num-seqs: 8"], ["dyn-tool-call-parser: hermes"]),
   },
   ...onFlags(misplaced),
 };

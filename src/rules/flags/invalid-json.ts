@@ -3,9 +3,9 @@ import { pathOfPlace, valuePlace } from "../../model/place.js";
 import { isHole } from "../../schema/convert.js";
 import { parseEmbeddedJson } from "../../yaml/embedded.js";
 import type { Entry } from "../../yaml/tree.js";
+import { flagsExample } from "../examples.js";
 import type { Report, Rule } from "../rule.js";
 import { FLAG_ENGINES } from "./launcher.js";
-import { recipeExample } from "./recipe-example.js";
 
 /** Every release wants an object here. Other flags have also taken a level, a word or `key=value`. */
 const OBJECT_ONLY = [TRANSFER_CONFIG, "speculative-config"];
@@ -48,12 +48,12 @@ export const invalidJson: Rule = {
     \`compilation-config\`. Text with a template hole is not judged.`,
   evidence: ["vLLM `engine/arg_utils.py`, `get_kwargs`", "SGLang `srt/server_args.py`, `ServerArgs.add_cli_args`"],
   example: {
-    bad: recipeExample(
+    bad: flagsExample(
       "vllm",
       ["max-num-seqs: 8"],
       [`compilation-config: '{"mode": 3}'`, `hf-overrides: '{"rope_theta": 1e6,}'`],
     ),
-    good: recipeExample(
+    good: flagsExample(
       "vllm",
       ["max-num-seqs: 8"],
       [`compilation-config: '{"mode": 3}'`, `hf-overrides: '{"rope_theta": 1e6}'`],

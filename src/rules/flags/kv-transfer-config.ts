@@ -12,9 +12,9 @@ import { isHole } from "../../schema/convert.js";
 import { closest } from "../../schema/spelling.js";
 import { renameKey, setValue } from "../../yaml/edit.js";
 import { child, type Entry, entryOf, type MapNode, scalarAt, toPlain } from "../../yaml/tree.js";
+import { flagsExample } from "../examples.js";
 import type { ProposedFix, Report, Rule } from "../rule.js";
 import { listOf, show } from "../wording.js";
-import { recipeExample } from "./recipe-example.js";
 
 const KV_ROLES = ["kv_producer", "kv_consumer", "kv_both"];
 const REFUSED = "vLLM refuses it at start-up.";
@@ -122,8 +122,8 @@ export const kvTransferConfig: Rule = {
     "Dynamo `components/src/dynamo/vllm/kv_connector_protocols.py`, `MULTI_CONNECTOR_WRAPPERS`",
   ],
   example: {
-    bad: recipeExample("vllm", nixl(', "kv_role": "kv_both"'), nixl("")),
-    good: recipeExample("vllm", nixl(', "kv_role": "kv_both"'), nixl(', "kv_role": "kv_both"')),
+    bad: flagsExample("vllm", nixl(', "kv_role": "kv_both"'), nixl("")),
+    good: flagsExample("vllm", nixl(', "kv_role": "kv_both"'), nixl(', "kv_role": "kv_both"')),
   },
   fixable: true,
   engines: ["vllm"],

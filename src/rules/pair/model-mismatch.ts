@@ -2,7 +2,7 @@ import { jsonField } from "../../model/engines/json-flags.js";
 import { derived, type Known } from "../../model/setting.js";
 import type { Worker } from "../../model/worker.js";
 import type { Plain } from "../../yaml/tree.js";
-import { recipeExample } from "../flags/recipe-example.js";
+import { flagsExample } from "../examples.js";
 import type { Rule } from "../rule.js";
 import { HANDSHAKE_CHECKED_SINCE } from "./exchange.js";
 import {
@@ -80,8 +80,8 @@ export const modelMismatch: Rule = {
     "TensorRT-LLM `_torch/disaggregation/native/peer.py`, `validate_bounded_replay_compatible` (1.4)",
   ],
   example: {
-    bad: recipeExample("vllm", ["attention-backend: FLASHINFER"], ["attention-backend: FLASH_ATTN"]),
-    good: recipeExample("vllm", ["attention-backend: FLASHINFER"], ["attention-backend: FLASHINFER"]),
+    bad: flagsExample("vllm", ["attention-backend: FLASHINFER"], ["attention-backend: FLASH_ATTN"]),
+    good: flagsExample("vllm", ["attention-backend: FLASHINFER"], ["attention-backend: FLASHINFER"]),
   },
   pair: matching({
     trtllm: [

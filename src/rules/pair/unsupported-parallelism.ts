@@ -1,5 +1,6 @@
 import { type Deployment, peersOf } from "../../model/deployment.js";
 import { PYTHON_IS_DEFAULT_FROM, transceiverOf } from "../../model/engines/transceiver.js";
+import { ONLY_HELIX_FROM } from "../../model/engines/trtllm.js";
 import type { Known } from "../../model/setting.js";
 import type { Worker } from "../../model/worker.js";
 import type { Engine } from "../../version/version.js";
@@ -10,8 +11,6 @@ type Check = (worker: Worker, deployment: Deployment) => Report | undefined;
 
 /** The first release in which the checks of `cp_type` at start-up were seen. */
 const CP_TYPE_CHECKED_FROM = PYTHON_IS_DEFAULT_FROM;
-/** From here the engine itself takes Helix alone, which helix-config reports. */
-const ENGINE_TAKES_ONLY_HELIX_FROM = "1.4.0rc4";
 
 function sizeAboveOne({ options }: Worker, path: string): Known<number> | undefined {
   const size = options.number(path);
@@ -53,7 +52,7 @@ function contextOf(worker: Worker): ContextParallelism | undefined {
 const contextType: Check = (worker) => {
   const context = contextOf(worker);
   if (!context || (context.type !== "RING" && context.type !== "ULYSSES")) return undefined;
-  if (worker.release.atLeast(ENGINE_TAKES_ONLY_HELIX_FROM)) return undefined;
+  if (worker.release.atLeast(ONLY_HELIX_FROM)) return undefined;
   const runtime = runtimeOf(worker);
   const isChecked = worker.release.atLeast(CP_TYPE_CHECKED_FROM);
   const refuser = context.type === "RING" ? "PYTHON" : "CPP";

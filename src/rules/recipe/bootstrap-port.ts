@@ -1,5 +1,5 @@
 import { removeEntry } from "../../yaml/edit.js";
-import { exampleRecipe } from "../examples.js";
+import { recipeExample } from "../examples.js";
 import type { Rule } from "../rule.js";
 
 const FLAG = "disaggregation-bootstrap-port";
@@ -20,7 +20,7 @@ export const bootstrapPort: Rule = {
   evidence: ["srt-slurm `frontends/sglang.py`, and `backends/sglang.py`, `build_worker_command` (v1.0.68)"],
   get example() {
     const rest = "frontend: { type: sglang }";
-    return { bad: exampleRecipe({ prefill: `tp-size: 4, ${FLAG}: 30001`, rest }), good: exampleRecipe({ rest }) };
+    return { bad: recipeExample({ prefill: `tp-size: 4, ${FLAG}: 30001`, rest }), good: recipeExample({ rest }) };
   },
   fixable: true,
   engines: ["sglang"],

@@ -1,7 +1,7 @@
 import type { DroppedFlag } from "../../model/recipe.js";
 import { isHole } from "../../schema/convert.js";
 import { toPlain } from "../../yaml/tree.js";
-import { exampleRecipe } from "../examples.js";
+import { recipeExample } from "../examples.js";
 import type { Report, Rule } from "../rule.js";
 import { show } from "../wording.js";
 
@@ -42,8 +42,8 @@ export const droppedFlag: Rule = {
   get example() {
     const prefill = "tp-size: 4, served-model-name: demo";
     return {
-      bad: exampleRecipe({ prefill, decode: "tp-size: 4, served-model-name: demo-decode" }),
-      good: exampleRecipe({ prefill, decode: prefill }),
+      bad: recipeExample({ prefill, decode: "tp-size: 4, served-model-name: demo-decode" }),
+      good: recipeExample({ prefill, decode: prefill }),
     };
   },
 

@@ -1,6 +1,6 @@
-import { exampleRecipe } from "../examples.js";
+import { recipeExample } from "../examples.js";
 
 /** The example recipe as the `base` of an override file. */
 export function exampleOverrides(groups: string, rest = ""): string {
-  return `base:\n${exampleRecipe({ rest }).replace(/^/gm, "  ")}\n${groups}`;
+  return `base:\n${recipeExample({ rest }).replace(/^/gm, "  ")}\n${groups}`;
 }

@@ -1,5 +1,5 @@
 import type { Options } from "../../model/options.js";
-import { exampleRecipe } from "../examples.js";
+import { recipeExample } from "../examples.js";
 import type { Rule } from "../rule.js";
 import { listOf, show } from "../wording.js";
 
@@ -42,8 +42,8 @@ export const incompleteBenchmark: Rule = {
   get example() {
     const benchmark = "benchmark:\n  type: sa-bench\n  isl: 1024\n  osl: 1024";
     return {
-      bad: exampleRecipe({ rest: benchmark }),
-      good: exampleRecipe({ rest: `${benchmark}\n  concurrencies: 4x16` }),
+      bad: recipeExample({ rest: benchmark }),
+      good: recipeExample({ rest: `${benchmark}\n  concurrencies: 4x16` }),
     };
   },
 

@@ -1,4 +1,4 @@
-import { exampleRecipe } from "../examples.js";
+import { recipeExample } from "../examples.js";
 import { placesOf } from "../places.js";
 import type { Rule } from "../rule.js";
 import { LAYOUT_CHECKS } from "./conflicts.js";
@@ -27,8 +27,8 @@ export const recipeConflict: Rule = {
   ],
   get example() {
     return {
-      bad: exampleRecipe({ rest: "dynamo:\n  hash: 5f3a9c1e\n  top_of_tree: true" }),
-      good: exampleRecipe({ rest: "dynamo:\n  hash: 5f3a9c1e" }),
+      bad: recipeExample({ rest: "dynamo:\n  hash: 5f3a9c1e\n  top_of_tree: true" }),
+      good: recipeExample({ rest: "dynamo:\n  hash: 5f3a9c1e" }),
     };
   },
 

@@ -1,6 +1,6 @@
 import type { Count, Recipe } from "../../model/recipe.js";
 import type { Known } from "../../model/setting.js";
-import { exampleRecipe } from "../examples.js";
+import { recipeExample } from "../examples.js";
 import { placesOf } from "../places.js";
 import type { Report, Rule } from "../rule.js";
 import { listOf } from "../wording.js";
@@ -71,8 +71,8 @@ export const recipeTopology: Rule = {
   evidence: ["srt-slurm `core/validation.py`, `validate_topology` (v1.0.68)"],
   get example() {
     return {
-      bad: exampleRecipe({ resources: "prefill_nodes: 1, prefill_workers: 1, decode_nodes: 1" }),
-      good: exampleRecipe(),
+      bad: recipeExample({ resources: "prefill_nodes: 1, prefill_workers: 1, decode_nodes: 1" }),
+      good: recipeExample(),
     };
   },
 

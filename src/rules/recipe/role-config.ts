@@ -2,7 +2,7 @@ import { parallelismOf } from "../../model/engines/profile.js";
 import type { Worker } from "../../model/worker.js";
 import { ENGINE_TITLES } from "../../version/version.js";
 import { pathOf } from "../../yaml/tree.js";
-import { exampleRecipe } from "../examples.js";
+import { recipeExample } from "../examples.js";
 import type { Report, Rule } from "../rule.js";
 import { countOf } from "../wording.js";
 
@@ -32,7 +32,7 @@ export const roleConfig: Rule = {
     the \`base\` of an override file, where other jobs may use it.`,
   evidence: ["srt-slurm `backends/sglang.py`, `vllm.py` and `trtllm.py`, `get_config_for_mode` (v1.0.68)"],
   get example() {
-    return { bad: exampleRecipe({ decode: "" }), good: exampleRecipe() };
+    return { bad: recipeExample({ decode: "" }), good: recipeExample() };
   },
 
   deployment({ recipe, workers, layout }, { report }) {

@@ -1,6 +1,6 @@
 import { environmentFromMap } from "../../model/environment.js";
 import { isSecretName, maskSecretsIn } from "../../model/secrets.js";
-import { exampleRecipe } from "../examples.js";
+import { recipeExample } from "../examples.js";
 import type { Rule } from "../rule.js";
 import { show } from "../wording.js";
 
@@ -15,8 +15,8 @@ export const shadowedEnv: Rule = {
   get example() {
     const backend = "decode_environment: { NCCL_MNNVL_ENABLE: '1' }";
     return {
-      bad: exampleRecipe({ backend, rest: "environment: { NCCL_MNNVL_ENABLE: '0' }" }),
-      good: exampleRecipe({ backend }),
+      bad: recipeExample({ backend, rest: "environment: { NCCL_MNNVL_ENABLE: '0' }" }),
+      good: recipeExample({ backend }),
     };
   },
 

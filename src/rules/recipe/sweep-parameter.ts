@@ -1,6 +1,6 @@
 import type { SweepFault } from "../../model/recipe.js";
 import { setValue } from "../../yaml/edit.js";
-import { exampleRecipe } from "../examples.js";
+import { recipeExample } from "../examples.js";
 import type { Report, Rule } from "../rule.js";
 import { show } from "../wording.js";
 
@@ -58,7 +58,7 @@ export const sweepParameter: Rule = {
   evidence: ["srt-slurm `core/sweep.py`, `expand_template` and `generate_sweep_configs` (v1.0.68)"],
   get example() {
     const using = (placeholder: string) =>
-      exampleRecipe({ decode: `tp-size: 4, max-running-requests: ${placeholder}`, rest: "sweep:\n  batch: [64, 128]" });
+      recipeExample({ decode: `tp-size: 4, max-running-requests: ${placeholder}`, rest: "sweep:\n  batch: [64, 128]" });
     return { bad: using("{ batch }"), good: using('"{batch}"') };
   },
   fixable: true,

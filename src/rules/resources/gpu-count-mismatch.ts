@@ -1,4 +1,4 @@
-import { exampleRecipe } from "../examples.js";
+import { recipeExample } from "../examples.js";
 import type { Rule } from "../rule.js";
 import { rankFaultOf } from "./faults.js";
 import { describeRanks } from "./wording.js";
@@ -25,7 +25,7 @@ export const gpuCountMismatch: Rule = {
     "SemiAnalysisAI/InferenceX@c14d06dd75a8: 4 GPUs for a decode worker with tp 8",
   ],
   get example() {
-    return { bad: exampleRecipe({ decode: "tp-size: 8" }), good: exampleRecipe() };
+    return { bad: recipeExample({ decode: "tp-size: 8" }), good: recipeExample() };
   },
 
   worker(worker, { deployment, report }) {

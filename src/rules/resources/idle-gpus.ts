@@ -1,4 +1,4 @@
-import { exampleRecipe } from "../examples.js";
+import { recipeExample } from "../examples.js";
 import type { Rule } from "../rule.js";
 import { placementFaultsOf, rankFaultOf } from "./faults.js";
 import { describeRanks } from "./wording.js";
@@ -18,7 +18,7 @@ export const idleGpus: Rule = {
     "Dynamo `deploy/operator/internal/dynamo/graph.go`",
   ],
   get example() {
-    return { bad: exampleRecipe({ prefill: "tp-size: 2" }), good: exampleRecipe() };
+    return { bad: recipeExample({ prefill: "tp-size: 2" }), good: recipeExample() };
   },
 
   worker(worker, { deployment, report }) {

@@ -1,4 +1,4 @@
-import { exampleRecipe } from "../examples.js";
+import { recipeExample } from "../examples.js";
 import { placesOf } from "../places.js";
 import type { Rule } from "../rule.js";
 import { countOf } from "../wording.js";
@@ -18,7 +18,7 @@ export const idleNodes: Rule = {
   evidence: ["srt-slurm `core/topology.py`, `allocate_endpoints` (v1.0.68)", "SemiAnalysisAI/InferenceX#2596"],
   get example() {
     const withNodes = (nodes: number) =>
-      exampleRecipe({
+      recipeExample({
         resources: `prefill_nodes: ${nodes}, prefill_workers: 2, gpus_per_prefill: 2, decode_nodes: 1, decode_workers: 1`,
         prefill: "tp-size: 2",
       });

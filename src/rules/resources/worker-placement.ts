@@ -1,6 +1,6 @@
 import { parallelismOf } from "../../model/engines/profile.js";
 import type { Place } from "../../model/place.js";
-import { exampleRecipe } from "../examples.js";
+import { recipeExample } from "../examples.js";
 import { placesOf } from "../places.js";
 import type { Report, Rule } from "../rule.js";
 import { countOf, showSetting } from "../wording.js";
@@ -68,7 +68,7 @@ export const workerPlacement: Rule = {
   ],
   get example() {
     const withNodes = (nodes: number) =>
-      exampleRecipe({
+      recipeExample({
         resources: `prefill_nodes: ${nodes}, prefill_workers: 3, gpus_per_prefill: 4, decode_nodes: 1, decode_workers: 1`,
       });
     return { bad: withNodes(1), good: withNodes(3) };

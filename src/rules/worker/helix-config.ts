@@ -1,9 +1,9 @@
 import { BACKEND } from "../../model/engines/transceiver.js";
+import { ONLY_HELIX_FROM } from "../../model/engines/trtllm.js";
 import type { Rule } from "../rule.js";
 import { alsoAt, named, rewrite } from "./findings.js";
 
 const BLOCK_SIZES_COMPARED_FROM = "1.3.0rc7";
-const ONLY_HELIX_FROM = "1.4.0rc4";
 
 export const helixConfig: Rule = {
   id: "helix-config",
