@@ -4,14 +4,15 @@ import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFil
 import { cpus, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { MAX_SERVERS } from "../src/dialects/limits.js";
 import { tableLines } from "../src/report/table.js";
 import { type Measured, measureInTurn, type Program } from "./bench/measure.js";
 import { peersOn } from "./bench/peers.js";
 
 const CLI = resolve("dist/cli.js");
 const SCALE = 10;
-/** Servers in the smaller of the two generated files. */
-const SERVERS = 300;
+/** Servers in the smaller of the two generated files. The larger must stay within the limit, or it is just refused. */
+const SERVERS = MAX_SERVERS / SCALE;
 
 function ours(name: string, cwd: string, path: string): Program {
   return { name, cwd, command: process.execPath, args: [CLI, "check", path] };
