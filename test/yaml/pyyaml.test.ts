@@ -16,6 +16,6 @@ it.for([
   ["generated scalars", Array.from({ length: 4000 }, () => `a: ${scalar()}`)],
   ["generated documents", Array.from({ length: 200 }, () => random.document())],
 ])("agrees with the real PyYAML on %s", { timeout: 60_000 }, ([, texts], { skip }) => {
-  skip(!python && !process.env.CI, "no Python with PyYAML is installed");
+  skip(!python && !process.env.REQUIRE_PYYAML, "no Python with PyYAML is installed");
   expect(differencesFromPyYaml(texts).map((found) => ({ ...found, text: texts[found.index] }))).toEqual([]);
 });
