@@ -66,7 +66,7 @@ const markersComeInAnyOrder = fc.property(testId, count, fc.boolean(), fc.boolea
 /** Noise inside a comment or a string, where it must change nothing. */
 const inertNoise = fc.oneof(
   noise.map((text) => `// ${text.replaceAll("\n", " ")}\n`),
-  noise.map((text) => `/* ${text.replaceAll("*/", "")} */`.replace(/\*\/(?!$)/g, "")),
+  noise.map((text) => `/* ${text.replaceAll("*/", "* /")} */`),
   noise.map((text) => `x = '''${text.replace(/['\\]/g, "\\$&")}'''\n`),
   noise.map((text) => `x = "${text.replace(/["\\$]/g, "\\$&").replaceAll("\n", "\\n")}"\n`),
 );
