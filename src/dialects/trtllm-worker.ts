@@ -4,11 +4,12 @@ import type { Role, Worker } from "../model/worker.js";
 import { lookUp } from "../schema/json-schema.js";
 import { workerShape } from "../schema/shape.js";
 import { nearMiss } from "../schema/spelling.js";
-import { scalarAt } from "../yaml/tree.js";
+import { type Node, scalarAt } from "../yaml/tree.js";
 import { isAutoDeployFile } from "./auto-deploy.js";
 import type { Dialect, Surroundings } from "./dialect.js";
 import { liftWorker } from "./lift-worker.js";
 import { pairedPaths, roleInName } from "./pairing.js";
+import { isVisualGenFile } from "./visual-gen.js";
 
 /** Keys that other tools' configs do not have. vLLM's, for one, has `tensor_parallel_size` too. */
 const TELLING_KEYS = [
@@ -58,12 +59,16 @@ function looksLikeWorker(keys: readonly string[], path: string, speculates: bool
   return hasSize && known.length >= 2 && keys.every((key) => known.includes(key) || isSlip(key));
 }
 
+function isOfAnotherBackend(keys: readonly string[], path: string, root?: Node): boolean {
+  return isAutoDeployFile(keys, path, root) || isVisualGenFile(keys, root);
+}
+
 function recognises({ source, parsed }: YamlFile): boolean {
   const [root] = parsed.documents;
   if (root?.kind !== "map") return false;
   const speculates = scalarAt(root, "speculative_config", "decoding_type") !== undefined;
   const keys = [...root.entries.keys()];
-  return looksLikeWorker(keys, source.path, speculates) && !isAutoDeployFile(keys, source.path, root);
+  return looksLikeWorker(keys, source.path, speculates) && !isOfAnotherBackend(keys, source.path, root);
 }
 
 function workerOf(file: YamlFile, role: Role | undefined, surroundings: Surroundings): Worker {
@@ -106,6 +111,7 @@ export const trtllmWorker: Dialect = {
   id: "trtllm-worker",
   isYaml: true,
   recognises,
-  resembles: (topKeys, { path }) => looksLikeWorker([...topKeys], path, false) && !isAutoDeployFile([...topKeys], path),
+  resembles: (topKeys, { path }) =>
+    looksLikeWorker([...topKeys], path, false) && !isOfAnotherBackend([...topKeys], path),
   lift,
 };

@@ -56,6 +56,7 @@ export function dynamoVersionIn(image: string): string | undefined {
   return isRuntime && isFullVersion(version) ? version : undefined;
 }
 
+/** A nightly build without a tag calls itself 0.0.0, which tells nothing. */
 export function isFullVersion(text: string): boolean {
-  return /^v?\d+\.\d+\.\d+/.test(text) && isVersion(text);
+  return /^(?!v?0\.0\.0\b)v?\d+\.\d+\.\d+/.test(text) && isVersion(text);
 }

@@ -174,7 +174,7 @@ describe("key history", () => {
   });
 
   test("keys that no one version has together are an error without a version", () => {
-    const text = "build_config: {}\nscheduler_config: { use_python_scheduler: true }";
+    const text = "fail_fast_on_attention_window_too_large: true\nscheduler_config: { use_python_scheduler: true }";
     expect(lintFiles(worker(text)).findings).toMatchObject([{ severity: "error" }]);
   });
 

@@ -50,6 +50,51 @@ describe("AutoDeploy", () => {
   });
 });
 
+describe("VisualGen", () => {
+  test.each([
+    "quant_config: { dynamic: true }\nparallel_config: { cfg_size: 2 }\ncuda_graph_config: { enable: true }\n",
+    "quant_config: { dynamic: true }\nattention: { backend: VANILLA }\ncuda_graph: { enable_cuda_graph: true }\n",
+    "cuda_graph_config: { enable: true }\n",
+  ])("%j is not ours", (text) => {
+    expect(lintFiles(text, RAW).files).toEqual([]);
+  });
+
+  test("a language model's worker with one of its keys still is", () => {
+    expect(found("max_num_tokens: 64\ncuda_graph_config: { enable: true }\n")).toEqual(only("unknown-key"));
+    expect(found("kv_cache_config: { dtype: fp8 }\ncompilation_config: {}\n")).toEqual(only("unknown-key"));
+  });
+});
+
+describe("keys that another reader may have", () => {
+  test("the stress harness's block does not reach the workers", () => {
+    const file = serveFile({}, { stress_config: { duration_min: 5 } });
+    expect(lintFiles(file, { ...RAW, target: "trtllm@1.4", only: ["unknown-key"] }).findings).toEqual([]);
+  });
+
+  test("csa2 takes the indexer's tuning keys, but not its geometry", () => {
+    const sparse = (key) => `${WORKER}sparse_attention_config: { algorithm: csa2, ${key} }\n`;
+    expect(found(sparse("enable_heuristic_topk: true"))).toEqual([]);
+    expect(found(sparse("index_n_heads: 8"))).toEqual(only("error unknown-key"));
+  });
+
+  test("another block's key is a warning without a fix, but only beside unknown keys", () => {
+    const depthOf = (backend) =>
+      lintFiles(sglang({}, { backend }), RAW).findings.find(({ message }) => message.includes("wrong depth"));
+    expect(depthOf({ sidecar_binary: "a" })).toMatchObject({ severity: "error", fix: { safe: false } });
+    const inFork = depthOf({ sidecar_binary: "a", native_transport: true });
+    expect([inFork.severity, inFork.fix]).toEqual(["warning", undefined]);
+  });
+
+  test("a wrong indent stays an error beside unknown keys", () => {
+    const text = `${WORKER}print_iter_log: true\nenable_block_reuse: false\nnative_transport: true\n`;
+    expect(found(text)).toContainEqual(expect.stringContaining("error unknown-key: enable_block_reuse"));
+  });
+
+  test("a recipe that extends others is passed over", () => {
+    expect(lintFiles(sglang({}, { extends: ["shared.yaml"], name: undefined }), RAW).files).toEqual([]);
+  });
+});
+
 describe("a block whose keys lost their indent", () => {
   const router = { generation_servers: { router: { type: "load_balancing" } } };
 

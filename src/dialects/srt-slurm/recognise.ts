@@ -19,7 +19,8 @@ function sectionsIn(recipe: Node | undefined): string[] {
 
 /** Two sections must look like a recipe's, so that any one may be missing or misspelt. */
 export function isRecipe(root: Node | undefined): boolean {
-  if (root?.kind !== "map" || root.entries.has("apiVersion")) return false;
+  // With `extends`, any key may come from another file.
+  if (root?.kind !== "map" || root.entries.has("apiVersion") || root.entries.has("extends")) return false;
   if (child(root, "model", "container") && child(root, "resources", "gpu_type") && child(root, "model", "precision"))
     return true;
   const parts = [root, child(root, "base")];

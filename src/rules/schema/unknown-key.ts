@@ -1,5 +1,5 @@
 import { resolveFlag } from "../../model/flags.js";
-import type { UnknownKey, WrongVariant } from "../../schema/faults.js";
+import { prefixOf, type SchemaFault, type UnknownKey, type WrongVariant } from "../../schema/faults.js";
 import { workerShape } from "../../schema/shape.js";
 import { ENGINE_TITLES, ENGINES } from "../../version/version.js";
 import { renameKey } from "../../yaml/edit.js";
@@ -59,21 +59,41 @@ function otherEngineOf({ entry, path }: UnknownKey, { worker }: FaultContext): s
   return titles.length > 0 ? listOf(titles, "and") : undefined;
 }
 
+function isCovered({ options: { release, shape } }: FaultContext): boolean {
+  return release?.known !== undefined && shape.schema["x-covers"]?.includes(release.known.version) === true;
+}
+
+function doubtOf(fault: UnknownKey, context: FaultContext): string {
+  return `Unless it is newer than this linter or comes from a fork, ${refuserOf(fault, context).replace(/^The/, "the")} refuses it at start-up.`;
+}
+
+/** Beside keys that we do not know, one that no wrong indent explains may be at home in a fork. */
+function mayBeAtHome(fault: UnknownKey, context: FaultContext): boolean {
+  const here = prefixOf(fault);
+  if (fault.homes?.some(({ prefix }) => prefix.startsWith(here) || here.startsWith(prefix))) return false;
+  const isUnlistedHere = (other: SchemaFault): boolean =>
+    other.kind === "unknown-key" && other.cause === "unlisted" && other.map === fault.map;
+  return isRefused(fault) && !isCovered(context) && context.options.faults.some(isUnlistedHere);
+}
+
+function atWrongDepth(fault: UnknownKey, context: FaultContext): Report {
+  if (!mayBeAtHome(fault, context)) return misplaced(fault, context.options, consequenceOf(fault, context));
+  return { ...misplaced(fault, context.options, doubtOf(fault, context)), severity: "warning", fix: undefined };
+}
+
 function unlisted(fault: UnknownKey, context: FaultContext): Report {
   const { entry, path, shape } = fault;
   const head = path.includes(".") ? context.worker?.flags.find((flag) => flag.entry === entry)?.meant : undefined;
   if (head) return misspelt(fault, head + path.slice(path.indexOf(".")), context);
-  const { release } = context.options;
-  const isCovered = release?.known && context.options.shape.schema["x-covers"]?.includes(release.known.version);
+  const isSure = isCovered(context);
   const owner = otherEngineOf(fault, context);
   const ofOwner = owner && context.worker && `: it belongs to ${owner}, not ${ENGINE_TITLES[context.worker.engine]}`;
-  const doubt = `Unless it is newer than this linter or comes from a fork, ${refuserOf(fault, context).replace(/^The/, "the")} refuses it at start-up.`;
   const severityIfUnsure = shape.loader === "argparse" && !owner ? "info" : "warning";
   return {
     at: entry.key,
-    severity: isCovered && isRefused(fault) ? "error" : severityIfUnsure,
+    severity: isSure && isRefused(fault) ? "error" : severityIfUnsure,
     message: `unknown ${nounOf(fault)} ${show(path)}${ofOwner ?? ""}`,
-    help: `${isRefused(fault) && !isCovered ? doubt : consequenceOf(fault, context)} Remove it, or ${DECLARE_IT}.`,
+    help: `${isRefused(fault) && !isSure ? doubtOf(fault, context) : consequenceOf(fault, context)} Remove it, or ${DECLARE_IT}.`,
   };
 }
 
@@ -102,6 +122,7 @@ export const unknownKey: Rule = {
 
     A name that people often write for a key, such as \`tp_size\`, counts as a near miss. In a map that takes any key,
     such as a router or a Kubernetes object, a near miss is a warning. Keys that went astray together are one finding.
+    A key of a quite different block is only a warning beside unknown keys, since a fork may read it there.
     A worker whose \`backend\` is \`_autodeploy\` has keys of its own, and is not judged.
 
     The fix renames the key, or moves it if one home is clearly the likeliest and takes its value. It needs \`--unsafe-fixes\`.`,
@@ -129,7 +150,7 @@ export const unknownKey: Rule = {
         case "open":
           return misspeltInOpenMap(fault, lastStep(fault.meant[0] ?? ""), context);
         case "depth":
-          return misplaced(fault, context.options, consequenceOf(fault, context));
+          return atWrongDepth(fault, context);
         case "nested":
           return nested(fault, consequenceOf(fault, context));
         case "unlisted":

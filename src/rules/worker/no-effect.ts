@@ -104,6 +104,20 @@ function unknownAttention({ options }: Worker): Report | undefined {
   };
 }
 
+const BUILD_CONFIG_UNREAD_FROM = "1.3.0rc7";
+
+function droppedBuildConfig({ options, release }: Worker): Report | undefined {
+  const block = options.entry("build_config") && options.written("build_config");
+  if (!block || !release.atLeast(BUILD_CONFIG_UNREAD_FROM)) return undefined;
+  const backend = options.get("backend").value;
+  if (backend !== null && backend !== "pytorch") return undefined;
+  return {
+    at: block.at,
+    message: `build_config has no effect on PyTorch in ${release.known ? release.title : `${BUILD_CONFIG_UNREAD_FROM} and later`}`,
+    help: "trtllm-serve drops it, and another launcher may refuse it. Set max_batch_size, max_num_tokens and max_seq_len beside it, and remove it.",
+  };
+}
+
 export const noEffect: Rule = {
   id: "no-effect",
   severity: "warning",
@@ -119,6 +133,7 @@ export const noEffect: Rule = {
   evidence: [
     "TensorRT-LLM `llmapi/llm_args.py`, the field documentation and validators of `TorchLlmArgs` (1.4.0rc4)",
     "TensorRT-LLM `_torch/attention_backend/utils.py`, `get_attention_backend`",
+    "TensorRT-LLM `commands/serve.py`, `launch_server`, drops `build_config` (1.3 and 1.4)",
     "SGLang `server_args.py`, `_handle_data_parallelism` (0.5)",
   ],
   example: {
@@ -143,7 +158,7 @@ export const noEffect: Rule = {
         fix: removal(option),
       });
     }
-    const attention = worker.engine === "trtllm" && unknownAttention(worker);
-    if (attention) report(attention);
+    if (worker.engine !== "trtllm") return;
+    for (const found of [unknownAttention(worker), droppedBuildConfig(worker)]) if (found) report(found);
   },
 };

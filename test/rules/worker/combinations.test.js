@@ -3,7 +3,7 @@ import { CONFLICTS } from "../../../src/rules/worker/conflicting-options.js";
 import { COMPANIONS } from "../../../src/rules/worker/missing-companion.js";
 import { INEFFECTIVE } from "../../../src/rules/worker/no-effect.js";
 import { workerShape } from "../../../src/schema/shape.js";
-import { fixFiles } from "../../support/lint.js";
+import { fixFiles, lintFiles } from "../../support/lint.js";
 import { decodeFile, flagFile, linesOf, standAlone } from "./support.js";
 
 const only = (text) => (text ? [expect.stringContaining(text)] : []);
@@ -118,6 +118,17 @@ describe("conflicting-options", () => {
 
 describe("no-effect", () => {
   const lines = (files) => linesOf("no-effect", files);
+
+  test.each([
+    ["", "trtllm@1.4", ["warning no-effect"]],
+    ["backend: pytorch", "trtllm@1.3.0rc10", ["warning no-effect"]],
+    ["backend: tensorrt", "trtllm@1.3.0rc10", []],
+    ["", "trtllm@1.2", []],
+    ["", [], []],
+  ])("build_config with %j on %s", (backend, target, expected) => {
+    const { findings } = lintFiles(`print_iter_log: true\nbuild_config: { max_seq_len: 64 }\n${backend}`, { target });
+    expect(findings.map(({ severity, rule }) => `${severity} ${rule}`)).toEqual(expected);
+  });
 
   test.each([
     [{ attention_dp_config: { enable_balance: true } }, "warning: attention_dp_config has no effect without"],
