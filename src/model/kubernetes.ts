@@ -72,4 +72,6 @@ export interface Component {
 export interface KubernetesGraph {
   readonly framework: Known<string> | undefined;
   readonly components: readonly Component[];
+  /** Whether another deployment of the file names one of its Dynamo namespaces, so that their workers meet. */
+  readonly sharesNamespace: boolean;
 }

@@ -52,16 +52,17 @@ function sizeOf({ gpus, allocatedGpus, nodes }: DeploymentFacts): string {
   return `${countOf(gpus, "GPU")}${idle}${nodes === null ? "" : ` on ${countOf(nodes, "node")}`}`;
 }
 
-const LAYOUTS: Readonly<Record<DeploymentFacts["layout"], string>> = {
-  disaggregated: "disaggregated",
-  aggregated: "aggregated: one server does prefill and decode, with no transceiver",
-  unknown: "one worker, with no known peer",
-};
+function layoutOf({ layout, workers }: DeploymentFacts): string {
+  if (layout === "disaggregated") return layout;
+  if (layout === "aggregated") return "aggregated: one server does prefill and decode, with no transceiver";
+  if (workers.length === 0) return "no known worker";
+  return workers.length === 1 ? "one worker, with no known peer" : `${workers.length} workers, in no known pair`;
+}
 
 function deploymentBlocks(deployment: DeploymentFacts, palette: Palette): string[] {
-  const { name, layout, workers, workloads } = deployment;
+  const { name, workers, workloads } = deployment;
   const facts = [
-    ["Layout", LAYOUTS[layout]],
+    ["Layout", layoutOf(deployment)],
     ...[...new Set(workers.map(engineOf))].map((engine) => ["Engine", engine]),
     ["Size", sizeOf(deployment)],
     ...workloads.map((workload) => ["Load", workloadOf(workload)]),

@@ -12,6 +12,51 @@ function verdicts(...objects) {
   return found(manifest(...objects), { all: true }).map(({ severity, rule, text }) => `${severity} ${rule} ${text}`);
 }
 
+describe("role-flag", () => {
+  const pair = (tag, prefillFlag) => {
+    const vllm = (flags, role) =>
+      service(`python3 -m dynamo.vllm --kv-transfer-config ${NIXL} ${flags}`, { role, container: image("vllm", tag) });
+    return graph({
+      p: vllm(prefillFlag, "prefill"),
+      d: vllm(tag === "custom" ? "" : "--disaggregation-mode decode", "decode"),
+    });
+  };
+
+  test.each([
+    ["1.4.0", "--is-prefill-worker", ["error role-flag"]],
+    ["custom", "--is-prefill-worker", ["info role-flag"]],
+    ["1.3.1", "--is-prefill-worker", []],
+    ["1.4.0", "--disaggregation-mode prefill", []],
+  ])("on %s with %s", (tag, flag, expected) => {
+    expect(verdicts(pair(tag, flag)).map((verdict) => verdict.split(" ", 2).join(" "))).toEqual(expected);
+  });
+});
+
+describe("deployments of one file", () => {
+  const side = (mode, options) =>
+    graph({ [mode]: service(`python3 -m dynamo.sglang --disaggregation-mode ${mode}`, options) }, {}, { name: mode });
+
+  test.each([
+    [{ dynamoNamespace: "a" }, { dynamoNamespace: "a" }, []],
+    [{ env: { DYN_NAMESPACE: "a" } }, { dynamoNamespace: "a" }, []],
+    [{ globalDynamoNamespace: true }, { globalDynamoNamespace: true }, []],
+    [{ dynamoNamespace: "a" }, { dynamoNamespace: "b" }, ["warning prefill-without-decode prefill"]],
+    [{}, {}, ["warning prefill-without-decode prefill"]],
+  ])("decode for each other in one namespace: %j and %j", (prefill, decode, expected) => {
+    expect(verdicts(side("prefill", prefill), side("decode", decode))).toEqual(expected);
+  });
+});
+
+test.each([
+  ["sglang --tp-size 4", 1],
+  ["sglang --tp-size 4 --max-ep-size 8", 0],
+  ["vllm --data-parallel-size 2", 1],
+  ["vllm --data-parallel-size 2 --enable-elastic-ep", 0],
+])("spare GPUs are idle unless the worker may grow: %s", (command, count) => {
+  const found = verdicts(graph({ only: service(`python3 -m dynamo.${command}`, { gpus: 8 }) }));
+  expect(found.filter((verdict) => verdict.includes("idle-gpus"))).toHaveLength(count);
+});
+
 describe("service-role", () => {
   const [prefill, decode] = [sglang("prefill", "prefill"), sglang("decode", "decode")];
 

@@ -105,3 +105,10 @@ test("says where the version came from, for any engine", () => {
   expect(stdout).toContain("SGLang 0.5.10, from the image lmsysorg/sglang:v0.5.10");
   expect(stdout).toMatch(/decode +1 +tp4 dp4 attention-dp +4 +1 +\? +mooncake/);
 });
+
+test("does not call a deployment without workers one worker", () => {
+  const spec = { services: { Frontend: { componentType: "frontend" } } };
+  const graph = { apiVersion: "nvidia.com/v1alpha1", kind: "DynamoGraphDeployment", metadata: { name: "hub" }, spec };
+  const { stdout } = project({ "hub.yaml": JSON.stringify(graph) }).run(["show", "hub.yaml"]);
+  expect(stdout).toMatch(/Layout +no known worker/);
+});

@@ -1,3 +1,4 @@
+import { groupBy } from "../../common/group.js";
 import { type Deployment, deploymentOf, pairsOf, type YamlFile } from "../../model/deployment.js";
 import type { Component } from "../../model/kubernetes.js";
 import { Options } from "../../model/options.js";
@@ -11,7 +12,7 @@ import { configMapFinder } from "./config-maps.js";
 import { type Draft, draftOf, workerOf } from "./draft.js";
 import { GRAPH_KIND, nameOf, objectsOf } from "./objects.js";
 import { roleSettler } from "./roles.js";
-import { type Service, servicesOf } from "./services.js";
+import { namespacesOf, type Service, servicesOf } from "./services.js";
 import { Allowance } from "./shell/expand.js";
 
 function layoutOf(workers: readonly Worker[]): Deployment["layout"] {
@@ -20,7 +21,12 @@ function layoutOf(workers: readonly Worker[]): Deployment["layout"] {
   return roles.size === 1 && roles.has("aggregated") ? "aggregated" : "unknown";
 }
 
-function liftGraph(graph: MapNode, drafts: readonly Draft[], surroundings: Surroundings): Deployment {
+function liftGraph(
+  graph: MapNode,
+  drafts: readonly Draft[],
+  sharesNamespace: boolean,
+  surroundings: Surroundings,
+): Deployment {
   const at = scalarAt(graph, "metadata", "name") ?? entryOf(graph, "kind") ?? graph;
   const launch = new Options({
     root: graph,
@@ -45,7 +51,7 @@ function liftGraph(graph: MapNode, drafts: readonly Draft[], surroundings: Surro
     workers,
     launch,
     included: [...new Set(drafts.flatMap(({ settings }) => settings.included ?? []))],
-    kubernetes: { framework, components },
+    kubernetes: { framework, components, sharesNamespace },
   });
 }
 
@@ -68,10 +74,13 @@ export function liftGraphs(file: YamlFile, surroundings: Surroundings): Deployme
       return refused(service.at, `the file's container commands are longer than ${MAX_COMMAND_TEXT / 1024} KiB`);
     }
   }
-  const deployments = graphs.map(({ graph, services }) => {
+  const namespaces = graphs.map(({ services }) => [...namespacesOf(services)]);
+  const users = groupBy(namespaces.flat(), (name) => name);
+  const deployments = graphs.map(({ graph, services }, index) => {
     const find = configMapFinder(graph, file, surroundings);
     const drafts = services.map((service) => draftOf(service, allowance, find));
-    return liftGraph(graph, drafts, surroundings);
+    const sharesNamespace = namespaces[index]?.some((name) => users.get(name)?.length !== 1) === true;
+    return liftGraph(graph, drafts, sharesNamespace, surroundings);
   });
   let pairs = 0;
   for (const deployment of deployments) {

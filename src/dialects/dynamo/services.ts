@@ -62,6 +62,17 @@ function betaService(node: Node, spec: Node | undefined): Service[] {
   return [service];
 }
 
+/** The Dynamo namespaces that services name. Left out, each deployment gets one of its own. */
+export function namespacesOf(services: readonly Service[]): Set<string> {
+  return new Set(
+    services.flatMap(({ node, variables }) => {
+      if (scalarAt(node, "globalDynamoNamespace")?.value === true) return "dynamo";
+      const variable = variables.flat().findLast((item) => scalarAt(item, "name")?.text === "DYN_NAMESPACE");
+      return (scalarAt(variable, "value") ?? scalarAt(node, "dynamoNamespace"))?.text ?? [];
+    }),
+  );
+}
+
 const NO_WORKERS = ["frontend", "planner", "epp"];
 
 /** The services of a DynamoGraphDeployment that may be workers. */

@@ -6,6 +6,7 @@ import { engineFilePath } from "./engine-file-path.js";
 import { engineOverride } from "./engine-override.js";
 import { overriddenFlag } from "./overridden-flag.js";
 import { prefillWithoutDecode } from "./prefill-without-decode.js";
+import { roleFlag } from "./role-flag.js";
 import { serviceRole } from "./service-role.js";
 import { undefinedVolume } from "./undefined-volume.js";
 
@@ -17,6 +18,7 @@ export const kubernetesRules: RuleFamily = {
     backendFramework,
     containerCommand,
     connectorFlag,
+    roleFlag,
     engineFilePath,
     undefinedVolume,
     overriddenFlag,

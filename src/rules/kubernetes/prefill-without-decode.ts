@@ -19,7 +19,8 @@ export const prefillWithoutDecode: Rule = {
     A prefill worker hands each request on after its first token. Without another worker the deployment answers
     nothing, unless it is one pool of a larger system whose decode workers are deployed elsewhere.
 
-    It is silent if another service may decode: one with a command of its own, or whose role cannot be told.`,
+    It is silent if another service may decode: one with a command of its own, one whose role cannot be told, or one
+    of another deployment in the file that names the same Dynamo namespace.`,
   evidence: ["Dynamo `components/src/dynamo/trtllm/workers/llm_worker.py`, `init_llm_worker`"],
   example: {
     get bad() {
@@ -32,7 +33,7 @@ export const prefillWithoutDecode: Rule = {
 
   deployment({ kubernetes }, { report }) {
     const prefill = kubernetes?.components.find(({ worker }) => worker?.role === "prefill");
-    if (!prefill || !kubernetes?.components.every(surelyDoesNotDecode)) return;
+    if (!prefill || kubernetes?.sharesNamespace || !kubernetes?.components.every(surelyDoesNotDecode)) return;
     report({
       at: prefill.at,
       message: `the service ${show(prefill.name)} is a prefill worker, but the deployment has no worker that decodes`,

@@ -4,6 +4,7 @@ import { rankOf } from "../../version/version.js";
 import type { Report, Rule } from "../rule.js";
 import { show } from "../wording.js";
 import { manifestExample } from "./manifest-example.js";
+import { oldRoleFlagOf } from "./role-flag.js";
 
 /** On 1.0, a vLLM decode worker needs no flag. The releases between are unconfirmed. */
 const VLLM_DECODE_NEEDS_MODE_FROM = "1.4.0";
@@ -88,11 +89,13 @@ export const serviceRole: Rule = {
   deployment({ kubernetes, workers }, { report }) {
     if (!kubernetes) return;
     const hasPrefill = workers.some(({ role }) => role === "prefill");
+    const hasOldFlags = kubernetes.components.some(oldRoleFlagOf);
     for (const component of kubernetes.components) {
       const { mode } = component;
       const found =
         mode && (mode.origin === "written" ? contradiction(component, mode, hasPrefill) : omission(component, mode));
-      if (found) report(found);
+      // The info is about Dynamo 1.4, on which those flags fail first.
+      if (found && !(hasOldFlags && found.severity === "info")) report(found);
     }
   },
 };

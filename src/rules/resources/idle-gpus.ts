@@ -1,7 +1,12 @@
+import type { Worker } from "../../model/worker.js";
 import { recipeExample } from "../examples.js";
 import type { Rule } from "../rule.js";
 import { placementFaultsOf, rankFaultOf } from "./faults.js";
 import { describeRanks } from "./wording.js";
+
+function mayGrow({ options }: Worker): boolean {
+  return options.entry("max-ep-size") !== undefined || options.written("enable-elastic-ep")?.value === true;
+}
 
 export const idleGpus: Rule = {
   id: "idle-gpus",
@@ -12,10 +17,12 @@ export const idleGpus: Rule = {
     them, which lowers the throughput per GPU.
 
     Free GPUs on a partly used node belong to no worker, and are not reported. Neither are perf-sanity files, whose
-    launcher gives each server as many GPUs as it has ranks.`,
+    launcher gives each server as many GPUs as it has ranks, or workers that keep GPUs to grow into, under elastic
+    expert parallelism.`,
   evidence: [
     "srt-slurm `core/schema.py`, `ResourceConfig`; `benchmarks/sa_bench.py`, `build_command` (v1.0.68)",
     "Dynamo `deploy/operator/internal/dynamo/graph.go`",
+    "Dynamo `tests/fault_tolerance/deploy/templates`, the elastic expert parallelism deployments",
   ],
   get example() {
     return { bad: recipeExample({ prefill: "tp-size: 2" }), good: recipeExample() };
@@ -23,7 +30,7 @@ export const idleGpus: Rule = {
 
   worker(worker, { deployment, report }) {
     const fault = rankFaultOf(worker, deployment);
-    if (fault?.kind !== "idle") return;
+    if (fault?.kind !== "idle" || mayGrow(worker)) return;
     if (placementFaultsOf(deployment).some(({ demand }) => demand.role.role === worker.role)) return;
     report(describeRanks(worker, fault, deployment));
   },

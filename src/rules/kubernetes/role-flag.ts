@@ -1,0 +1,53 @@
+import type { Flag } from "../../model/flags.js";
+import type { Component } from "../../model/kubernetes.js";
+import { rankOf } from "../../version/version.js";
+import type { Rule } from "../rule.js";
+import { onComponents } from "./components.js";
+import { manifestExample } from "./manifest-example.js";
+
+const REMOVED_IN = "1.4.0";
+const ROLES_BY_FLAG: ReadonlyMap<string | undefined, string> = new Map([
+  ["is-prefill-worker", "prefill"],
+  ["is-decode-worker", "decode"],
+]);
+
+/** The switch that `--disaggregation-mode` replaced, if a vLLM worker has it. */
+export function oldRoleFlagOf({ worker }: Component): Flag | undefined {
+  return worker?.engine === "vllm" ? worker.flags.find(({ name }) => ROLES_BY_FLAG.has(name)) : undefined;
+}
+
+function example(flags: string): string {
+  return manifestExample({ image: "ai-dynamo/vllm-runtime:1.4.0", workers: [{ command: `dynamo.vllm ${flags}` }] });
+}
+
+export const roleFlag: Rule = {
+  id: "role-flag",
+  severity: "error",
+  summary: "`dynamo.vllm` is given `--is-prefill-worker` or `--is-decode-worker`, which Dynamo 1.4 refuses",
+  explanation: `
+    Dynamo 1.0 replaced the two switches with \`--disaggregation-mode\`, and from 1.4 a worker stops at them. It is
+    info if the image does not tell Dynamo's version.`,
+  evidence: ["ai-dynamo/dynamo#6483 adds `--disaggregation-mode` (1.0.0); #12089 removes the switches (1.4.0)"],
+  example: {
+    get bad() {
+      return example("--is-decode-worker");
+    },
+    get good() {
+      return example(
+        `--disaggregation-mode decode --kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_both"}'`,
+      );
+    },
+  },
+  ...onComponents((component) => {
+    const { dynamoVersion } = component;
+    const flag = oldRoleFlagOf(component);
+    if (!flag || (dynamoVersion && rankOf(dynamoVersion) < rankOf(REMOVED_IN))) return undefined;
+    const advice = flag.negated ? "Drop the flag" : `Write --disaggregation-mode ${ROLES_BY_FLAG.get(flag.name)}`;
+    return {
+      at: flag.entry,
+      severity: dynamoVersion ? "error" : "info",
+      message: `dynamo.vllm no longer takes --${flag.entry.name} ${dynamoVersion ? `on Dynamo ${dynamoVersion}` : `from Dynamo ${REMOVED_IN}`}`,
+      help: `The worker exits at start-up. ${advice}, and give every other worker its mode too.`,
+    };
+  }),
+};
