@@ -17,6 +17,8 @@ export interface CheckInput extends Embedding {
   readonly knowledge?: ExtraKnowledge | undefined;
   /** Keys that this file needs because of its other values, by path, each with the reason. */
   readonly demands?: ReadonlyMap<string, string> | undefined;
+  /** Required keys that are added later. */
+  readonly mayLack?: ((path: string) => boolean) | undefined;
 }
 
 export interface Checked {
@@ -116,6 +118,7 @@ class Walk {
     const isAstray = (other: Entry): boolean => Boolean(nearMiss(name, [other.name]) ?? entryOf(other.value, name));
     if (!keyShape || (shape.schema["x-worker-options"] && [...map.entries.values()].some(isAstray))) return;
     const path = prefix + name;
+    if (this.input.mayLack?.(path)) return;
     this.faults.push({ kind: "missing-key", path, name, map, holder: holder ?? map, shape: keyShape, reason });
   }
 

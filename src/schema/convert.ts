@@ -2,12 +2,12 @@ import type { Entry, Node, Plain, ScalarNode, ScalarValue } from "../yaml/tree.j
 import type { Shape } from "./shape.js";
 
 const HOLE =
-  /\$\{(?:(?!\$\{)[^}]){1,200}\}|\$\(?[A-Za-z_]\w*|\{[A-Za-z_][\w.]{0,99}\}|\{\{(?:(?!\{\{).){1,200}?\}\}|<[A-Za-z_][\w -]{0,99}>/;
+  /\$\{(?:(?!\$\{)[^}]){1,200}\}|\$\(?[A-Za-z_]\w*|\{[A-Za-z_][\w.]{0,99}\}|\{\{(?:(?!\{\{).){1,200}?\}\}|<[A-Za-z_][\w -]{0,99}>|^@[a-z]+\.[\w.-]+$/;
 
 /** The value of any block that is on. */
 export const BLOCK: Plain = Object.freeze({});
 
-/** Whether a template or a launcher fills in the value later: `${VAR}`, `{name}` or `<name>`. */
+/** Whether a template or a launcher fills in the value later: `${VAR}`, `{name}`, `<name>` or `@group.name`. */
 export function isHole(node: Node): boolean {
   if (node.kind === "scalar") return node.type === "str" && HOLE.test(node.text);
   // Unquoted, `{name}` is a map with one key and no value.

@@ -23,6 +23,20 @@ function isSuppliedInSchema2(root: Node, path: string): boolean {
   return path === "resources.gpus_per_node" || (path.startsWith("backend.") && !child(root, "backend"));
 }
 
+const MODEL_KEYS = ["path", "container", "precision"];
+
+/** InferenceX keeps recipes without a model, and its own launcher fills that in (`infx/srt_slurm/workload.py`). */
+function isFragment(root: Node): boolean {
+  return child(root, "roles") !== undefined && !MODEL_KEYS.some((key) => child(root, "model", key));
+}
+
+/** That launcher also lays a shared block under the fragment, and some fragments have no worker count. */
+function isSuppliedToFragment(root: Node, path: string): boolean {
+  const [section, role = "", key] = path.split(".");
+  if (section === "roles") return key === "workers" && child(root, "roles", role) !== undefined;
+  return section === "model" || section === "benchmark" || section === "telemetry";
+}
+
 /** Settings for a role of the other layout never reach an engine, so nothing in them can fail. */
 function takesPart({ role, workers, config }: RecipeRole, layout: Deployment["layout"]): boolean {
   if (workers?.value) return true;
@@ -53,8 +67,10 @@ export function liftJob(job: Job, maxSlots: number, surroundings: Surroundings):
   const schema = job.declaresSchema2 || child(root, "roles") ? 2 : 1;
   const shape = shapeOf("srt-slurm", "recipe");
   const knowledge = surroundings.knowledge(shape.file);
-  const maybeSupplied = (path: string): boolean => schema === 2 && isSuppliedInSchema2(root, path);
-  const launch = new Options({ root, shape, at: root, knowledge, maybeSupplied });
+  const mayLack = isFragment(root) ? (path: string): boolean => isSuppliedToFragment(root, path) : undefined;
+  const maybeSupplied = (path: string): boolean =>
+    schema === 2 && (isSuppliedInSchema2(root, path) || mayLack?.(path) === true);
+  const launch = new Options({ root, shape, at: root, knowledge, maybeSupplied, mayLack });
   const roles = rolesOf(launch);
   const layout = layoutOf(roles);
   const lifted = ROLES.flatMap((key) => {

@@ -31,6 +31,8 @@ export function isRecipe(root: Node | undefined): boolean {
   if (parts.some((part) => child(part, "resources", "gpu_type") && child(part, "model", "precision"))) {
     sections.add("hardware");
   }
+  const namesEngineAndGpu = parts.some((part) => child(part, "engine") && child(part, "resources", "gpu_type"));
+  if (namesEngineAndGpu && sections.has("roles")) return true;
   const isTelling = sections.has("resources") || sections.has("backend") || sections.has("model");
   return isTelling && sections.size >= 2;
 }
@@ -41,7 +43,7 @@ export function resemblesRecipe(topKeys: ReadonlySet<string>, { text }: Source):
   const has = (keys: string): boolean => new RegExp(`\\b(${keys})["']? ?:`).test(text);
   const signs = [
     has("container") && has("precision"),
-    has("(prefill|decode|agg)_(nodes|workers)") || (topKeys.has("roles") && has("prefill|agg")),
+    has("(prefill|decode|agg)_(nodes|workers)") || (has("roles") && has("prefill|agg")),
     has("(sglang|trtllm|vllm|mocker)_config"),
     has("gpu_type"),
   ];

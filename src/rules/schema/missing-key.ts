@@ -1,6 +1,16 @@
+import type { MissingKey } from "../../schema/faults.js";
 import { homeEntry } from "../../yaml/edit/entries.js";
+import { child, type Entry, entryOf, type Node } from "../../yaml/tree.js";
 import type { Rule } from "../rule.js";
 import { onFaults } from "./every-fault.js";
+
+/** If a recipe's `base` lacks the key too, all its jobs share one finding there. */
+function placeInBase({ path, map }: MissingKey): Entry | undefined {
+  let file: Node = map;
+  while (file.parent) file = file.parent;
+  const steps = ["base", ...path.split(".")];
+  return child(file, ...steps) ? undefined : entryOf(child(file, ...steps.slice(0, -2)), steps.at(-2) ?? "");
+}
 
 export const missingKey: Rule = {
   id: "missing-key",
@@ -28,11 +38,15 @@ export const missingKey: Rule = {
         max_draft_len: 1`,
   },
   ...onFaults({
-    "missing-key": ({ path, holder, map, shape, reason }) => ({
-      // An aliased block lacks the key where it is written.
-      at: ("alias" in holder && holder.alias && homeEntry(map)) || holder,
-      message: reason ? `${path} is missing, although ${reason}` : `the required key ${path} is missing`,
-      help: `The job does not start without it. ${shape.schema.description?.replace(/\.?$/, ".") ?? "Add it."}`,
-    }),
+    "missing-key": (fault, { deployment, worker }) => {
+      const { path, holder, map, shape, reason } = fault;
+      const inBase = deployment.recipe && !worker ? placeInBase(fault) : undefined;
+      return {
+        // An aliased block lacks the key where it is written.
+        at: ("alias" in holder && holder.alias && homeEntry(map)) || inBase || holder,
+        message: reason ? `${path} is missing, although ${reason}` : `the required key ${path} is missing`,
+        help: `The job does not start without it. ${shape.schema.description?.replace(/\.?$/, ".") ?? "Add it."}`,
+      };
+    },
   }),
 };
