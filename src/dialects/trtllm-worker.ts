@@ -7,7 +7,7 @@ import { nearMiss } from "../schema/spelling.js";
 import { type Node, scalarAt } from "../yaml/tree.js";
 import { isAutoDeployFile } from "./auto-deploy.js";
 import type { Dialect, Surroundings } from "./dialect.js";
-import { liftWorker } from "./lift-worker.js";
+import { liftWorker, without } from "./lift-worker.js";
 import { pairedPaths, roleInName } from "./pairing.js";
 import { isVisualGenFile } from "./visual-gen.js";
 
@@ -24,6 +24,9 @@ const TELLING_KEYS = [
   "disable_overlap_scheduler",
   "print_iter_log",
 ];
+
+/** Triton's `model.yaml` holds these beside the engine's options. */
+const TRITON_KEYS = ["triton_config", "logits_post_processors"];
 
 /** Options with a flag of their own in `trtllm-serve` or Dynamo. */
 const SET_BY_FLAGS = new Set([
@@ -51,7 +54,8 @@ function looksLikeWorker(keys: readonly string[], path: string, speculates: bool
   const hasTellingKey = speculates || keys.some(isTelling);
   if (!hasTellingKey && !keys.includes("max_num_tokens") && !roleInName(path)) return false;
   const { properties, "x-former": former } = workerShape("trtllm").schema;
-  const known = keys.filter((key) => lookUp(properties, key) ?? lookUp(former, key) ?? isTelling(key));
+  const isOption = (key: string): unknown => lookUp(properties, key) ?? lookUp(former, key) ?? isTelling(key);
+  const known = keys.filter((key) => isOption(key) || TRITON_KEYS.includes(key));
   if (hasTellingKey) return known.length * 2 >= keys.length;
   // Without a telling key, take only a file that could be nothing else.
   const isSlip = (key: string): boolean => nearMiss(key, Object.keys(properties ?? {})) !== undefined;
@@ -82,7 +86,7 @@ function workerOf(file: YamlFile, role: Role | undefined, surroundings: Surround
       name: role ?? basename(file.source.path),
       // The first key stands for the file, without lending the finding its path.
       at: { source: at.source, start: at.start, end: at.end, path: "" },
-      root,
+      root: root?.kind === "map" && root.entries.has("triton_config") ? without(root, TRITON_KEYS) : root,
       maybeSupplied: (path) => SET_BY_FLAGS.has(path),
     },
     surroundings,

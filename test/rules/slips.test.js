@@ -71,6 +71,19 @@ describe("keys that another reader may have", () => {
     expect(lintFiles(file, { ...RAW, target: "trtllm@1.4", only: ["unknown-key"] }).findings).toEqual([]);
   });
 
+  test("Triton's own keys are not the engine's, whose keys are still checked", () => {
+    const triton = `${WORKER}max_seq_len: 64\ntriton_config: { decoupled: true }\nlogits_post_processors: {}\n`;
+    expect(found(triton)).toEqual([]);
+    expect(found(`${triton}max_num_token: 64\n`)).toEqual(only("did you mean max_num_tokens"));
+  });
+
+  test("the flag for the cache's share of memory moves to its option", () => {
+    const text = `${WORKER}kv_cache_free_gpu_memory_fraction: 0.9\n`;
+    expect(found(text)).toEqual(only("did you mean kv_cache_config.free_gpu_memory_fraction?"));
+    expect(fixed(text)).toBe(`${WORKER}kv_cache_config:\n  free_gpu_memory_fraction: 0.9\n`);
+    expect(fixed(`${text}kv_cache_config: { free_gpu_memory_fraction: 0.5 }\n`)).toBeUndefined();
+  });
+
   test("csa2 takes the indexer's tuning keys, but not its geometry", () => {
     const sparse = (key) => `${WORKER}sparse_attention_config: { algorithm: csa2, ${key} }\n`;
     expect(found(sparse("enable_heuristic_topk: true"))).toEqual([]);

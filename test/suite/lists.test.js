@@ -140,6 +140,16 @@ test("unlisted-config counts QA's lists", () => {
   expect(check({ ...spare, [s.QA]: id("disagg-e2e-spare") })).toEqual([]);
 });
 
+test("unlisted-config counts another test that borrows the config", () => {
+  const list =
+    "version: 0.0.1\nl0_other:\n- condition: {}\n  tests:\n  - perf/test_other.py::test_it[disagg-e2e-spare]\n";
+  const files = {
+    [CONFIG.replace(STEM, "spare")]: s.config(),
+    "tests/integration/test_lists/test-db/l0_other.yml": list,
+  };
+  expect(check(files).map(({ rule }) => rule)).not.toContain("unlisted-config");
+});
+
 test("with parts absent, their rules are silent and the summary says so", () => {
   const result = lintFiles({ [CONFIG]: s.config({ decode: { print_iter_log: false } }) }, { raw: true });
   expect(result.findings).toEqual([]);

@@ -2,7 +2,7 @@ import { resolveFlag } from "../../model/flags.js";
 import { prefixOf, type SchemaFault, type UnknownKey, type WrongVariant } from "../../schema/faults.js";
 import { workerShape } from "../../schema/shape.js";
 import { ENGINE_TITLES, ENGINES } from "../../version/version.js";
-import { renameKey } from "../../yaml/edit.js";
+import { moveEntry, renameKey } from "../../yaml/edit.js";
 import type { Report, Rule } from "../rule.js";
 import { listOf, show } from "../wording.js";
 import { type FaultContext, lastStep, onFaults, readerOf } from "./every-fault.js";
@@ -38,6 +38,13 @@ function misspelt(fault: UnknownKey, name: string, context: FaultContext): Repor
     help: `${consequenceOf(fault, context)} ${isTaken ? `${name} is set too, so keep one of the two` : `Write ${name}`}.`,
     fix: { description: `Rename to ${name}`, safe: false, edits: isTaken ? undefined : renameKey(entry, name) },
   };
+}
+
+/** The name of a flag, written for an option inside a block. */
+function mistakenForNested(fault: UnknownKey, path: string, context: FaultContext): Report {
+  const { map } = context.options;
+  const edits = map && !context.options.entry(path) ? moveEntry(fault.entry, map, path.split(".")) : undefined;
+  return { ...misspelt(fault, path, context), fix: { description: `Move it to ${path}`, safe: false, edits } };
 }
 
 function misspeltInOpenMap(fault: UnknownKey, name: string, context: FaultContext): Report {
@@ -145,8 +152,11 @@ export const unknownKey: Rule = {
   ...onFaults({
     "unknown-key"(fault, context) {
       switch (fault.cause) {
-        case "spelling":
-          return misspelt(fault, lastStep(fault.meant[0] ?? ""), context);
+        case "spelling": {
+          const [meant = ""] = fault.meant;
+          const isNested = meant !== prefixOf(fault) + lastStep(meant);
+          return isNested ? mistakenForNested(fault, meant, context) : misspelt(fault, lastStep(meant), context);
+        }
         case "open":
           return misspeltInOpenMap(fault, lastStep(fault.meant[0] ?? ""), context);
         case "depth":

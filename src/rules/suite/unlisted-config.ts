@@ -1,9 +1,17 @@
 import { knowsAllListings, listingsOf } from "../../model/suite/listings.js";
 import { configOf } from "../../model/suite/resolve.js";
-import { configsOf } from "../../model/suite/suite.js";
+import { configsOf, type ListedTest, type Suite, type SuiteConfig } from "../../model/suite/suite.js";
 import { perfIdOf } from "../../model/suite/test-id.js";
 import type { Rule } from "../rule.js";
 import { CONFIGS, demoConfig, suiteExample } from "./example.js";
+
+/** Other tests borrow the harness's configs, with the same parameters. */
+function isParameterOfAnotherTest({ stem }: SuiteConfig, suite: Suite): boolean {
+  const borrows = ({ id, perf }: ListedTest): boolean => !perf && id.endsWith(`-${stem}]`);
+  return [...(suite.lists()?.values() ?? [])].some((list) =>
+    list.read().blocks.some(({ tests }) => tests.some(borrows)),
+  );
+}
 
 export const unlistedConfig: Rule = {
   id: "unlisted-config",
@@ -23,7 +31,7 @@ export const unlistedConfig: Rule = {
     const unlisted = configsOf(suite).filter((config) => suite.isAsked(config.path) && !listed.has(config));
     if (unlisted.length === 0) return;
     const ofQa = new Set([...(suite.qaIds() ?? [])].map((id) => configOf(suite, perfIdOf(id))));
-    for (const config of unlisted.filter((one) => !ofQa.has(one))) {
+    for (const config of unlisted.filter((one) => !ofQa.has(one) && !isParameterOfAnotherTest(one, suite))) {
       report({
         at: config.start(),
         message: `no list runs ${config.stem}.yaml`,
