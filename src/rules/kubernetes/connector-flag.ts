@@ -1,10 +1,10 @@
-import { rankOf } from "../../version/version.js";
 import type { Rule } from "../rule.js";
 import { onComponents } from "./components.js";
-import { manifestExample } from "./manifest-example.js";
+import { manifestExample, NIXL_CONFIG } from "./manifest-example.js";
+import { removedFlag } from "./removed-flag.js";
 
 const REMOVED_IN = "1.0.0";
-const NIXL_CONFIG = `'{"kv_connector":"NixlConnector","kv_role":"kv_both"}'`;
+const ADVICE = `Name the connector in --kv-transfer-config, as in ${NIXL_CONFIG}, or drop the flag if there is none.`;
 
 function example(flags: string): string {
   return manifestExample({ image: "ai-dynamo/vllm-runtime:1.0.0", workers: [{ command: `dynamo.vllm ${flags}` }] });
@@ -26,14 +26,9 @@ export const connectorFlag: Rule = {
       return example(`--kv-transfer-config ${NIXL_CONFIG}`);
     },
   },
-  ...onComponents(({ worker, dynamoVersion }) => {
+  ...onComponents((component) => {
+    const { worker } = component;
     const flag = worker?.engine === "vllm" ? worker.flags.find(({ name }) => name === "connector") : undefined;
-    if (!flag || (dynamoVersion && rankOf(dynamoVersion) < rankOf(REMOVED_IN))) return undefined;
-    return {
-      at: flag.entry,
-      severity: dynamoVersion ? "error" : "info",
-      message: `dynamo.vllm no longer takes --connector ${dynamoVersion ? `on Dynamo ${dynamoVersion}` : `from Dynamo ${REMOVED_IN}`}`,
-      help: `The worker exits at start-up. Name the connector in --kv-transfer-config, as in ${NIXL_CONFIG}, or drop the flag if there is none.`,
-    };
+    return flag && removedFlag(component, flag, { shown: "connector", removedIn: REMOVED_IN, advice: ADVICE });
   }),
 };

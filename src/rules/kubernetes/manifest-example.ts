@@ -1,3 +1,6 @@
+/** A value for `--kv-transfer-config`, quoted for a shell. */
+export const NIXL_CONFIG = `'{"kv_connector":"NixlConnector","kv_role":"kv_both"}'`;
+
 interface ExampleWorker {
   readonly role?: string;
   /** Words after `python3 -m`, separated by spaces. */

@@ -1,9 +1,9 @@
 import type { Flag } from "../../model/flags.js";
 import type { Component } from "../../model/kubernetes.js";
-import { rankOf } from "../../version/version.js";
 import type { Rule } from "../rule.js";
 import { onComponents } from "./components.js";
-import { manifestExample } from "./manifest-example.js";
+import { manifestExample, NIXL_CONFIG } from "./manifest-example.js";
+import { removedFlag } from "./removed-flag.js";
 
 const REMOVED_IN = "1.4.0";
 const ROLES_BY_FLAG: ReadonlyMap<string | undefined, string> = new Map([
@@ -33,21 +33,14 @@ export const roleFlag: Rule = {
       return example("--is-decode-worker");
     },
     get good() {
-      return example(
-        `--disaggregation-mode decode --kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_both"}'`,
-      );
+      return example(`--disaggregation-mode decode --kv-transfer-config ${NIXL_CONFIG}`);
     },
   },
   ...onComponents((component) => {
-    const { dynamoVersion } = component;
     const flag = oldRoleFlagOf(component);
-    if (!flag || (dynamoVersion && rankOf(dynamoVersion) < rankOf(REMOVED_IN))) return undefined;
-    const advice = flag.negated ? "Drop the flag" : `Write --disaggregation-mode ${ROLES_BY_FLAG.get(flag.name)}`;
-    return {
-      at: flag.entry,
-      severity: dynamoVersion ? "error" : "info",
-      message: `dynamo.vllm no longer takes --${flag.entry.name} ${dynamoVersion ? `on Dynamo ${dynamoVersion}` : `from Dynamo ${REMOVED_IN}`}`,
-      help: `The worker exits at start-up. ${advice}, and give every other worker its mode too.`,
-    };
+    if (!flag) return undefined;
+    const change = flag.negated ? "Drop the flag" : `Write --disaggregation-mode ${ROLES_BY_FLAG.get(flag.name)}`;
+    const advice = `${change}, and give every other worker its mode too.`;
+    return removedFlag(component, flag, { shown: flag.entry.name, removedIn: REMOVED_IN, advice });
   }),
 };
