@@ -111,7 +111,7 @@ export interface Suite {
   /** By stem. */
   configs(kind: ConfigKind): ReadonlyMap<string, SuiteConfig> | undefined;
   /** The test-db lists by name, each read on demand. */
-  lists(): ReadonlyMap<string, { readonly path: string; read(): TestList }> | undefined;
+  lists(): ReadonlyMap<string, { readonly path: string; source(): Source | undefined; read(): TestList }> | undefined;
   /** Those that name a perf-sanity test. */
   perfLists(): readonly TestList[] | undefined;
   /** The perf-sanity ids that QA's lists hold. */

@@ -7,9 +7,11 @@ import { CONFIGS, demoConfig, suiteExample } from "./example.js";
 
 /** Other tests borrow the harness's configs, with the same parameters. */
 function isParameterOfAnotherTest({ stem }: SuiteConfig, suite: Suite): boolean {
-  const borrows = ({ id, perf }: ListedTest): boolean => !perf && id.endsWith(`-${stem}]`);
-  return [...(suite.lists()?.values() ?? [])].some((list) =>
-    list.read().blocks.some(({ tests }) => tests.some(borrows)),
+  const ending = `-${stem}]`;
+  const borrows = ({ id, perf }: ListedTest): boolean => !perf && id.endsWith(ending);
+  // Most lists have nothing to do with the suite, and need not be parsed.
+  return [...(suite.lists()?.values() ?? [])].some(
+    (list) => list.source()?.text.includes(ending) && list.read().blocks.some(({ tests }) => tests.some(borrows)),
   );
 }
 
